@@ -1,0 +1,123 @@
+//! Passwords on command lines.
+
+use crate::name::{self, Setting};
+use crate::shape::{has_letter_and_digit, has_symbol, is_one_of, is_placeholder, skip_blanks};
+use crate::value::{Value, quote_length};
+use crate::{Secret, header};
+
+/// A program whose short options carry secrets. Elsewhere `-p` is a port or "parents".
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Program {
+    Curl,
+    /// Takes `-pSECRET`; after a space comes the database.
+    Mysql,
+    Redis,
+    /// Takes `-p SECRET`.
+    Login,
+}
+
+impl Program {
+    /// The program in charge once `word` has been read.
+    pub(crate) fn after(current: Option<Self>, word: &[u8], rest: &[u8]) -> Option<Self> {
+        if !rest.starts_with(b" ") {
+            return current;
+        }
+        match word {
+            b"curl" => Some(Self::Curl),
+            b"mysql" | b"mysqldump" | b"mysqladmin" | b"mysqlimport" | b"mariadb"
+            | b"mariadb-dump" => Some(Self::Mysql),
+            b"redis-cli" | b"valkey-cli" => Some(Self::Redis),
+            b"sshpass" | b"mongo" | b"mongosh" | b"mongodump" | b"mongorestore" => {
+                Some(Self::Login)
+            }
+            b"login" if current.is_none() && names_target(rest) => Some(Self::Login),
+            b"ssh" | b"scp" | b"rsync" | b"mkdir" | b"cp" | b"cargo" | b"claude" => None,
+            _ => current,
+        }
+    }
+}
+
+/// The secret given to the option at `start..end`.
+pub(crate) fn option_value(
+    text: &[u8],
+    start: usize,
+    end: usize,
+    program: Option<Program>,
+) -> Option<Secret> {
+    let option = &text[start..end];
+    let next = if text[end..].starts_with(b"=") { end + 1 } else { skip_blanks(text, end) };
+    match (program, option) {
+        (Some(Program::Curl), b"-b" | b"--cookie") => {
+            header::cookies(text, next + quote_length(&text[next..]))
+        }
+        (Some(Program::Curl), b"--user" | b"--proxy-user" | b"-U" | b"-u" | b"-su" | b"-sSu") => {
+            after_user(text, next)
+        }
+        (Some(Program::Curl), [b'-', b'u', ..]) => after_user(text, start + 2),
+        (Some(Program::Redis), b"-a" | b"--pass") | (Some(Program::Login), b"-p") => {
+            password(text, next)
+        }
+        (Some(Program::Mysql | Program::Login), [b'-', b'p', rest @ ..])
+            if !is_one_of(rest, "rint rint0 rune ath erm assword") =>
+        {
+            password(text, start + 2)
+        }
+        _ => named_option(text, start, end, next),
+    }
+}
+
+fn named_option(text: &[u8], start: usize, end: usize, next: usize) -> Option<Secret> {
+    let name = name::classify(text, start, end)?;
+    let is_spaced = text.get(end) != Some(&b'=');
+    if next == end || is_spaced && text[next..].starts_with(b"-") || name.word.starts_with(b"--no-")
+    {
+        return None;
+    }
+    let value = Value::at(text, next);
+    // Prose about an option, and help text, put ordinary words after it.
+    let sample = value.sample();
+    let is_capitalised = sample.first().is_some_and(u8::is_ascii_uppercase)
+        && sample.iter().all(u8::is_ascii_alphabetic);
+    let is_help =
+        is_capitalised && (next > end + 1 || is_one_of(sample, "password token secret key api"));
+    if is_spaced && !value.quoted && (is_help || is_one_of(sample, PROSE)) {
+        return None;
+    }
+    // `docker build --secret id=npm,src=.npmrc` only points at one.
+    if sample.starts_with(b"id=") {
+        return None;
+    }
+    name.secret(value, Setting::Data)
+}
+
+const PROSE: &str = "flag flags option options argument arguments parameter and the for with was are from when \
+    instead will can does not has but that takes must should only which";
+
+fn password(text: &[u8], at: usize) -> Option<Secret> {
+    let value = Value::at(text, at);
+    let sample = value.sample();
+    let is_port_mapping =
+        sample.contains(&b':') && !has_letter_and_digit(sample) && !has_symbol(sample);
+    if is_port_mapping || sample.starts_with(b"-") || is_one_of(sample, PROSE) {
+        return None;
+    }
+    Some(Secret { range: value.secret()?, kind: "password" })
+}
+
+/// The password in `user:password`.
+fn after_user(text: &[u8], at: usize) -> Option<Secret> {
+    let pair = Value::at(text, at);
+    let colon = pair.sample().iter().position(|&b| b == b':')?;
+    let start = at + quote_length(&text[at..]) + colon + 1;
+    if is_placeholder(&pair.sample()[colon + 1..]) && quote_length(&text[start..]) == 0 {
+        return None;
+    }
+    let range = if pair.quoted { start..pair.end() } else { Value::at(text, start).secret()? };
+    (!range.is_empty()).then_some(Secret { range, kind: "password" })
+}
+
+/// Tells `docker login -u …` and `docker login ghcr.io …` from "login" in a sentence.
+fn names_target(rest: &[u8]) -> bool {
+    let next = Value::at(rest, 1).sample();
+    next.starts_with(b"-") || next.contains(&b'.') || next.contains(&b':')
+}

@@ -1,0 +1,100 @@
+//! HTTP credentials: `Authorization`, `Cookie` and a lone `Bearer`.
+
+use crate::Secret;
+use crate::assignment::operator;
+use crate::shape::{
+    self, ends_with, has_letter_and_digit, is_one_of, is_random, is_word, run, skip_blanks,
+};
+use crate::value::{SAMPLE, Value, is_line_end, quote_length};
+
+pub(crate) fn credentials(text: &[u8], start: usize, end: usize) -> Option<Secret> {
+    let word = &text[start..end];
+    match word.last()?.to_ascii_lowercase() {
+        b'n' if ends_with(word, "authorization") => authorization(text, header_value(text, end)?),
+        b'e' if ends_with(word, "cookie") => cookies(text, header_value(text, end)?),
+        b'r' if ends_with(word, "bearer") => {
+            token(text, skip_blanks(text, end), |value| value.len() >= 16 && is_opaque(value))
+        }
+        b'c' if word == b"Basic" => {
+            token(text, skip_blanks(text, end), |value| value.len() >= 12 && is_random(value))
+        }
+        _ => None,
+    }
+}
+
+/// Where the value starts, in a header line, a map or a call like `set("Cookie", "…")`.
+fn header_value(text: &[u8], end: usize) -> Option<usize> {
+    let closed = end + quote_length(&text[end..]);
+    let at = if closed > end && text[closed..].starts_with(b",") {
+        skip_blanks(text, closed + 1)
+    } else {
+        operator(text, end)?.1
+    };
+    Some(at + quote_length(&text[at..]))
+}
+
+fn authorization(text: &[u8], at: usize) -> Option<Secret> {
+    let scheme = run(&text[at..], is_word);
+    if is_one_of(
+        &text[at..at + scheme],
+        "bearer basic token bot apikey api-key key negotiate ntlm ssws",
+    ) {
+        return token(text, skip_blanks(text, at + scheme), |value| {
+            let is_mixed_case =
+                value.iter().skip(1).filter(|b| b.is_ascii_uppercase()).count() >= 3;
+            value.len() >= 6 && (has_letter_and_digit(value) || is_mixed_case) || value.len() >= 16
+        });
+    }
+    token(text, at, |value| value.len() >= 12 && is_opaque(value) && !value.starts_with(b"AWS4-"))
+}
+
+fn is_opaque(value: &[u8]) -> bool {
+    is_random(value) || value.iter().filter(|b| b.is_ascii_digit()).count() >= 3
+}
+
+fn token(text: &[u8], at: usize, is_believable: impl Fn(&[u8]) -> bool) -> Option<Secret> {
+    let value = Value::at(text, at);
+    let sample = value.sample();
+    if sample.contains(&b' ') || !is_believable(sample) || shape::is_code(sample) {
+        return None;
+    }
+    Some(Secret { range: value.secret()?, kind: "authorization" })
+}
+
+/// Takes the whole list, because any cookie in it may be the session.
+pub(crate) fn cookies(text: &[u8], start: usize) -> Option<Secret> {
+    let mut at = start;
+    let mut end = start;
+    let mut has_secret = false;
+    loop {
+        let name = run(&text[at..], |b| is_word(b) || b == b'.');
+        if name == 0 || text.get(at + name) != Some(&b'=') {
+            break;
+        }
+        let from = at + name + 1;
+        let length = cookie_length(&text[from..]);
+        let value = &text[from..from + length.min(SAMPLE)];
+        has_secret |= length >= 6 && !shape::is_placeholder(value);
+        end = from + length;
+        if text.get(end) != Some(&b';') {
+            break;
+        }
+        at = skip_blanks(text, end + 1);
+        // Giving up on a long harmless list keeps it from being read once for each cookie in it.
+        if !has_secret && at - start > 256 || is_line_end(&text[at..]) {
+            break;
+        }
+    }
+    has_secret.then_some(Secret { range: start..end, kind: "cookie" })
+}
+
+fn cookie_length(text: &[u8]) -> usize {
+    let is_value = |b: u8| b.is_ascii_graphic() && !b"\"'`;\\".contains(&b);
+    let opening = usize::from(text.starts_with(b"\""));
+    let sample = run(&text[opening..text.len().min(opening + SAMPLE)], is_value);
+    if shape::is_placeholder(&text[opening..opening + sample]) {
+        return if opening == 0 { sample } else { 0 };
+    }
+    let end = opening + run(&text[opening..], is_value);
+    end + usize::from(opening > 0 && text[end..].starts_with(b"\""))
+}
