@@ -139,7 +139,9 @@ pub(crate) fn is_code(value: &[u8]) -> bool {
         i32 i64 int32 int64 uint32 uint64 bytes32 uint8array";
     let value = &value[run(value, |b| b"&*!(@:".contains(&b))..];
     let (head, tail) = value.split_at(run(value, |b| b.is_ascii_alphanumeric() || b == b'_'));
-    if is_one_of(head, TYPES) {
+    // Longer hex than a 32-bit flag may be a wallet's key.
+    let is_flag = head.starts_with(b"0x") && head.len() <= 10;
+    if is_flag || is_one_of(head, TYPES) {
         return true;
     }
     let is_access = match tail {

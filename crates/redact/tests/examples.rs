@@ -206,6 +206,7 @@ fn ordinary_text_is_kept() {
         "task-queue-worker-pool-size-limit sk-learn-compatible-estimator npm_config_user_agent sk-ant-...",
         "请输入密码：密码不能为空。パスワードは必須です。 password: \"密码\"",
         "API_KEY = settings.API_KEY\nSECRET=getenv(\"A\")",
+        "const DONT_EXPIRE_PASSWORD: u32 = 0x00000200;",
         "PASSWORD=\nNEXT=value1",
     ]);
 }
