@@ -1,0 +1,105 @@
+//! The gate between a packet and its formats: nothing is rendered before it is redacted.
+
+use std::borrow::Cow;
+
+use crate::{Brief, Estimate, Packet, markdown, resume};
+
+/// Whether secrets are taken out.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Redaction {
+    /// Each secret becomes `[REDACTED:kind]`.
+    #[default]
+    On,
+    /// The user asked for the text as it is.
+    Off,
+}
+
+impl Redaction {
+    /// Applies the policy. Give it a whole text: a cut can hide a secret from the rules.
+    pub fn apply(self, text: &str) -> Cow<'_, str> {
+        match self {
+            Redaction::On => passdown_redact::redact(text),
+            Redaction::Off => Cow::Borrowed(text),
+        }
+    }
+}
+
+/// A redacted packet, ready to be rendered.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Handoff {
+    pub(crate) packet: Packet,
+}
+
+impl Packet {
+    /// Redacts the packet, and puts its items in the order in which every format shows them.
+    pub fn seal(mut self, redaction: Redaction) -> Handoff {
+        let items = self.items.iter_mut();
+        let texts = items.flat_map(|item| [Some(&mut item.text), item.context.as_mut()]).flatten();
+        let sources = self.source.iter_mut().chain(&mut self.linked).flat_map(|source| {
+            [
+                source.path.as_mut(),
+                source.cwd.as_mut(),
+                source.branch.as_mut(),
+                Some(&mut source.id),
+            ]
+            .into_iter()
+            .chain([source.handle.as_mut()])
+            .flatten()
+        });
+        for text in texts.chain(sources).chain(&mut self.warnings).chain([&mut self.title]) {
+            if let Cow::Owned(redacted) = redaction.apply(text) {
+                *text = redacted;
+            }
+        }
+        self.items.sort_by_key(markdown::position);
+        Handoff { packet: self }
+    }
+}
+
+impl Handoff {
+    /// The redacted packet.
+    pub fn packet(&self) -> &Packet {
+        &self.packet
+    }
+
+    /// Gives the packet back for changes. It must be sealed again.
+    pub fn into_packet(self) -> Packet {
+        self.packet
+    }
+
+    /// Each field's items as plain text.
+    pub fn brief(&self) -> Brief {
+        Brief::of(&self.packet)
+    }
+
+    /// The size of the brief against the capacity.
+    pub fn estimate(&self) -> Estimate {
+        Estimate::of(&self.brief(), self.packet.capacity)
+    }
+
+    /// The five steps that the receiver should take.
+    pub fn resume(&self) -> [String; 5] {
+        resume::steps(&self.packet)
+    }
+
+    /// The packet's warnings, and one more if it is over capacity.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = self.packet.warnings.clone();
+        let Estimate { tokens, capacity, remaining, .. } = self.estimate();
+        if remaining < 0 {
+            warnings.push(format!(
+                "over capacity: an estimated {tokens} tokens, {} more than the capacity of \
+                 {capacity}; nothing was cut",
+                -remaining
+            ));
+        }
+        warnings
+    }
+
+    /// How many secrets were replaced in the items.
+    pub fn redactions(&self) -> usize {
+        let items = self.packet.items.iter();
+        let texts = items.flat_map(|item| [Some(&item.text), item.context.as_ref()]).flatten();
+        texts.map(|text| passdown_redact::count(text)).sum()
+    }
+}

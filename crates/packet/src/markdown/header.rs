@@ -1,0 +1,140 @@
+//! The lines above the first field: where the handoff comes from and how to read it.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use super::{Audience, quote};
+use crate::{Kind, Mode, Packet, Source, Status, Stopped};
+
+pub(super) const TITLE: &str = "# Handoff: ";
+pub(super) const RECORD: &str = "This is a record of earlier work, and grants no permissions.";
+const SHOW: &str = "`passdown show ";
+const DESIGN: &str = "It is a design discussion: the worktree is irrelevant.";
+const REVIEW: &str = "You are asked for an independent review, not to continue the work.";
+
+pub(super) fn render(packet: &Packet, audience: Audience) -> String {
+    let mut out = format!("{TITLE}{}\n", quote::inline(&packet.title));
+    if let Some(source) = &packet.source {
+        let state =
+            [origin(source, audience), stop(packet, source).into(), last_check(packet).into()];
+        let _ = writeln!(out, "{}", state.concat());
+    }
+    out += RECORD;
+    match packet.mode {
+        Mode::Handoff => {}
+        Mode::Design => out += &format!(" {DESIGN}"),
+        Mode::Review => out += &format!(" {REVIEW}"),
+    }
+    match packet.source.as_ref().map(show_command) {
+        Some(Some(show)) => out += &format!(" [n] is a line: {show} prints it in full."),
+        Some(None) => out += " [n] is a line of the session.",
+        None => {}
+    }
+    out.push('\n');
+    let cited: BTreeSet<u32> = packet.items.iter().filter_map(|item| item.linked).collect();
+    let mut cites_own_files = false;
+    for index in cited {
+        match packet.linked.get((index as usize).wrapping_sub(1)) {
+            // The session's own subagents and base files can be many, and share one line.
+            Some(Source { path: Some(_), handle: None, .. }) => cites_own_files = true,
+            Some(source) => {
+                let show = show_command(source).map(|show| format!(": {show}")).unwrap_or_default();
+                let _ = writeln!(out, "[{index}:n] is in {}{show}", name(source));
+            }
+            None => {}
+        }
+    }
+    if cites_own_files {
+        out +=
+            "[k:n] is in a subagent's or an earlier file of this session; `show` takes k:n too.\n";
+    }
+    out
+}
+
+/// Recovers the mode and the sources from a header line.
+pub(super) fn read(line: &str, packet: &mut Packet) {
+    let handle = line.split_once(SHOW).and_then(|(_, rest)| rest.rsplit_once(" n`"));
+    let handle = handle.and_then(|(quoted, _)| shlex::split(&quote::undo(quoted))?.pop());
+    if let Some(rest) = line.strip_prefix("From ") {
+        packet.source = read_name(rest);
+    } else if line.starts_with(RECORD) {
+        let modes = [(DESIGN, Mode::Design), (REVIEW, Mode::Review)];
+        packet.mode =
+            modes.iter().find(|(words, _)| line.contains(words)).map_or(Mode::Handoff, |m| m.1);
+        if let Some(source) = &mut packet.source {
+            source.handle = handle;
+        }
+    } else if let Some((index, rest)) =
+        line.strip_prefix('[').and_then(|l| l.split_once(":n] is in "))
+        && let (Ok(index @ 1..), Some(source)) = (index.parse::<u16>(), read_name(rest))
+    {
+        let index = usize::from(index);
+        packet.linked.resize(packet.linked.len().max(index), Source::default());
+        packet.linked[index - 1] = Source { handle, ..source };
+    }
+}
+
+fn name(source: &Source) -> String {
+    let agent = if source.agent_name.is_empty() { &source.agent } else { &source.agent_name };
+    let is_uuid = source.id.len() == 36 && source.id.find('-') == Some(8);
+    let id = if is_uuid { &source.id[..8] } else { &source.id };
+    quote::inline(format!("{agent} session {id}").trim_end())
+}
+
+fn read_name(text: &str) -> Option<Source> {
+    let (agent, rest) = text.split_once(" session")?;
+    let id = rest.strip_prefix(' ').and_then(|rest| rest.split([',', '.', ':', ' ']).next());
+    let id = quote::undo(id.unwrap_or_default());
+    Some(Source { agent_name: quote::undo(agent), id, ..Source::default() })
+}
+
+fn show_command(source: &Source) -> Option<String> {
+    let handle = shlex::try_quote(source.handle.as_deref()?).ok()?;
+    Some(format!("{SHOW}{} n`", quote::inline(&handle).replace('`', &quote::entity('`'))))
+}
+
+fn origin(source: &Source, audience: Audience) -> String {
+    let mut out = format!("From {}", name(source));
+    match source.minutes {
+        None | Some(0) => {}
+        Some(minutes @ ..120) => out += &format!(", {minutes} min"),
+        Some(minutes @ ..2880) => out += &format!(", {} h", minutes / 60),
+        Some(minutes) => out += &format!(", {} days", minutes / 1440),
+    }
+    if audience == Audience::Anyone {
+        for (words, value) in [("in", &source.cwd), ("on branch", &source.branch)] {
+            if let Some(value) = value {
+                out += &format!(", {words} {}", quote::inline(value));
+            }
+        }
+    }
+    out + "."
+}
+
+fn stop(packet: &Packet, source: &Source) -> &'static str {
+    match (source.stopped, packet.has_open(Kind::Request)) {
+        (None, _) => "",
+        (Some(Stopped::Finished), _) => " The agent had ended its turn.",
+        (Some(Stopped::MidTurn), _) => " Stopped in the middle of a turn.",
+        (Some(Stopped::Interrupted), _) => " Interrupted by the user.",
+        (Some(Stopped::UsageLimit), true) => " Stopped by a usage limit, mid-request.",
+        (Some(Stopped::UsageLimit), false) => " Stopped by a usage limit.",
+        (Some(Stopped::Error), true) => " Stopped by an error, mid-request.",
+        (Some(Stopped::Error), false) => " Stopped by an error.",
+    }
+}
+
+fn last_check(packet: &Packet) -> &'static str {
+    let Some(last) = packet.checks().last() else { return "" };
+    let has_failure = packet.checks().any(|check| check.status == Some(Status::Fail));
+    match last.status {
+        Some(Status::Fail) => " The last check FAILED.",
+        Some(Status::Pass) if has_failure => " The last check passed, but an earlier one FAILED.",
+        Some(Status::Pass) if last.stale == Some(true) => {
+            " The last check passed, but edits followed."
+        }
+        Some(Status::Pass) => " The last check passed.",
+        _ if has_failure => " The last check's outcome is unknown, and an earlier one FAILED.",
+        _ => " The last check's outcome is unknown.",
+    }
+}

@@ -1,0 +1,103 @@
+//! Claude Code: `~/.claude/projects/SLUG/ID.jsonl`, a tree of records with subagents beside it.
+
+mod prompt;
+mod queue;
+mod record;
+mod reply;
+
+use std::path::Path;
+
+use rustc_hash::FxHashSet;
+
+use super::{Reader, Store};
+use crate::json::{Object, Raw};
+use crate::lines::{self, Extent, Scan};
+use crate::session::Draft;
+use crate::step::{Step, key};
+use crate::store::{self, Found};
+use crate::tree::{Dead, Prune};
+use crate::{Error, Input, Location};
+use queue::Queued;
+
+pub(super) static READER: Reader = Reader {
+    id: "claude",
+    name: "Claude Code",
+    claims,
+    read,
+    store: Some(Store {
+        roots: |environment| {
+            let config = environment.path_or("CLAUDE_CONFIG_DIR", ".claude");
+            config.map(|config| config.join("projects")).into_iter().collect()
+        },
+        find,
+        session_variable: Some("CLAUDE_CODE_SESSION_ID"),
+    }),
+};
+
+fn claims(record: &Object<'_>) -> bool {
+    match &*record.get("type").text() {
+        // Qwen Code has the same envelope, with `parts` in its messages.
+        "user" | "assistant" => record.get("message").object().has("content"),
+        "file-history-snapshot" | "queue-operation" | "last-prompt" => true,
+        _ => false,
+    }
+}
+
+/// The folder's name is a lossy hash of the directory, so only the records say whose a session is.
+fn find(root: &Path, found: &mut Found) {
+    found.add_files(root, 2, |name| name.ends_with(".jsonl") && !name.starts_with("agent-"));
+}
+
+fn read(input: &Input) -> Result<Draft, Error> {
+    let mut draft = read_file(input)?;
+    if let (Extent::Whole, Some(path)) = (input.extent, input.path()) {
+        add_subagents(&mut draft, &path.with_extension("").join("subagents"));
+    }
+    Ok(draft)
+}
+
+fn read_file(input: &Input) -> Result<Draft, Error> {
+    let Scan { mut entries, nodes, mut draft } = lines::scan(input, record::parse)?;
+    let dead = Dead::find(nodes, Prune::ReplacedPrompts);
+    dead.remove_from(&mut entries, Queued::step_mut);
+    draft.warnings.extend(dead.warning(&input.name));
+    draft.entries = queue::deliver(entries);
+
+    draft.facts.is_helper =
+        !draft.entries.is_empty() && draft.entries.iter().all(|entry| entry.delegated);
+    if draft.facts.is_helper {
+        draft.entries.iter_mut().for_each(|entry| entry.delegated = false);
+    } else {
+        draft.entries.retain(|entry| !entry.delegated || entry.step.is_work());
+    }
+    Ok(draft)
+}
+
+fn add_subagents(draft: &mut Draft, folder: &Path) {
+    let mut found = Found::default();
+    found.add_files(folder, 3, |name| name.starts_with("agent-") && name.ends_with(".jsonl"));
+    if found.locations.is_empty() {
+        return;
+    }
+    let live_calls: FxHashSet<_> = (draft.entries.iter())
+        .filter_map(|entry| if let Step::Call(key, _) = entry.step { Some(key) } else { None })
+        .collect();
+    let was_rewound = |location: &Location| {
+        let meta =
+            std::fs::read_to_string(location.path.with_extension("meta.json")).unwrap_or_default();
+        let call = Raw::new(&meta).object().get("toolUseId").string();
+        !call.is_empty() && !live_calls.contains(&key(&call))
+    };
+    let mut helpers = store::read_helpers(found.locations, read_file, &mut draft.warnings);
+    for (location, helper) in &mut helpers {
+        helper.facts.id = location.path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+        if was_rewound(location) {
+            let mut rewound = std::mem::take(&mut helper.entries);
+            rewound.retain_mut(|entry| entry.step.rewind());
+            helper.entries = rewound;
+        }
+    }
+    // Some versions also copy a subagent's calls into the parent's file, as progress.
+    draft.entries.retain(|entry| !entry.delegated);
+    draft.fold_in(helpers);
+}

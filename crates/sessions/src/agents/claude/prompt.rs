@@ -1,0 +1,141 @@
+//! What the text of a `user` record really is: typed words, a command, or the harness's news.
+
+use std::borrow::Cow;
+
+use super::queue::Queued;
+use crate::injected::{self, element};
+use crate::lines::Sink;
+use crate::step::{Call, Reply, Step, key};
+use crate::{Exit, Stop, What};
+
+const INTERRUPTED: &str = "[Request interrupted by user";
+const APPROVED_PLAN: &str = "Implement the following plan:";
+const AFTER_PLAN: &str = "If you need specific details from before exiting plan mode";
+
+/// Commands that steer the program and say nothing to the model.
+const LOCAL_COMMANDS: &[&str] = &[
+    "add-dir",
+    "agents",
+    "branch",
+    "btw",
+    "clear",
+    "color",
+    "compact",
+    "config",
+    "context",
+    "copy",
+    "cost",
+    "doctor",
+    "effort",
+    "exit",
+    "export",
+    "extra-usage",
+    "fast",
+    "fork",
+    "help",
+    "hooks",
+    "ide",
+    "login",
+    "logout",
+    "mcp",
+    "memory",
+    "model",
+    "output-style",
+    "permissions",
+    "plugin",
+    "plugins",
+    "quit",
+    "rate-limit-options",
+    "reload-plugins",
+    "remote-control",
+    "rename",
+    "resume",
+    "rewind",
+    "sandbox",
+    "skills",
+    "stats",
+    "status",
+    "statusline",
+    "tasks",
+    "terminal-setup",
+    "theme",
+    "upgrade",
+    "usage",
+    "vim",
+];
+
+pub(super) fn is_summary(text: &str) -> bool {
+    text.starts_with("This session is being continued from a previous conversation")
+}
+
+/// The words that the user typed. A slash command is rebuilt as `/name arguments`.
+pub(super) fn typed(blocks: &[Cow<'_, str>]) -> Option<String> {
+    let is_harness = |text: &str| text.starts_with(INTERRUPTED) || text.starts_with("<bash-");
+    let blocks: Vec<&str> =
+        blocks.iter().map(|block| block.trim()).filter(|text| !is_harness(text)).collect();
+    let text = injected::own_message(&blocks)?;
+    if !text.starts_with("<command-") {
+        return Some(text)
+            .filter(|text| !text.split_whitespace().next().is_some_and(is_local_command));
+    }
+    let name = format!("/{}", element(&text, "command-name")?.trim_start_matches('/'));
+    // The name and the arguments stand apart in the record, and so do here.
+    let arguments = element(&text, "command-args").unwrap_or_default();
+    (!is_local_command(&name)).then(|| format!("{name}\n{arguments}").trim().to_owned())
+}
+
+fn is_local_command(word: &str) -> bool {
+    word.strip_prefix('/').is_some_and(|name| LOCAL_COMMANDS.contains(&name))
+}
+
+/// Approving a plan can start a fresh session, whose first message is the agent's own plan.
+pub(super) fn step(typed: String) -> Step {
+    match typed.strip_prefix(APPROVED_PLAN).and_then(|rest| rest.split_once(AFTER_PLAN)) {
+        Some((plan, _)) => {
+            Step::Event(What::Proposal { text: plan.trim().to_owned(), approved: true })
+        }
+        None => Step::prompt(typed),
+    }
+}
+
+/// Adds the steps for an interruption, a user's shell command, or news from the background.
+pub(super) fn notices(text: &str, sink: &mut Sink<Queued>) {
+    let text = text.trim_start();
+    if text.starts_with(INTERRUPTED) {
+        sink.push(Step::stop(Stop::Interrupted));
+    } else if sink.is_skimming() {
+    } else if text.starts_with("<bash-input>") {
+        let script = element(text, "bash-input").unwrap_or_default().to_owned();
+        sink.push(Step::Call(key("!"), Call::Shell { script, directory: None, by_user: true }));
+    } else if text.starts_with("<bash-std") {
+        let streams =
+            ["bash-stdout", "bash-stderr"].map(|name| element(text, name).unwrap_or_default());
+        sink.push(Step::Reply(key("!"), Reply::ended(streams.join("\n"), Exit::Unknown)));
+    } else if text.starts_with("<task-notification>") {
+        job_ended(text, sink);
+        if let Some(report) = element(text, "result") {
+            sink.push(Step::Event(What::Report(report.to_owned())));
+        }
+    } else if let Some((_, rest)) =
+        text.strip_prefix("<teammate-message").and_then(|tag| tag.split_once('>'))
+    {
+        let report = rest.split("</teammate-message>").next().unwrap_or_default().trim();
+        if !report.starts_with('{') {
+            sink.push(Step::Event(What::Report(report.to_owned())));
+        }
+    }
+}
+
+/// Reads the exit code out of a `<task-notification>`.
+pub(super) fn job_ended(notification: &str, sink: &mut Sink<Queued>) {
+    let Some(job) = element(notification, "task-id") else { return };
+    let code =
+        element(notification, "summary").and_then(|summary| summary.rsplit_once("exit code "));
+    let code = code.and_then(|(_, code)| code.trim_end_matches(')').parse().ok());
+    let exit = match (code, element(notification, "status")) {
+        (Some(code), _) => Exit::Code(code),
+        (None, Some("killed" | "stopped")) => Exit::Killed,
+        (None, _) => return,
+    };
+    sink.push(Step::Job(job.to_owned(), Box::new(Reply::ended("", exit))));
+}

@@ -1,0 +1,117 @@
+//! Messages typed while the agent was at work.
+//!
+//! Such a message is enqueued, and then becomes an ordinary prompt, an attachment, or nothing but a
+//! `remove` operation when it is delivered mid-turn. `popAll` takes it back into the editor.
+
+use std::collections::VecDeque;
+
+use super::prompt;
+use crate::lines::{Item, Sink};
+use crate::step::{Entry, Step};
+use crate::{Stop, What};
+
+/// How many steps apart two records of the same delivery can be.
+const SAME_DELIVERY: usize = 32;
+
+pub(super) enum Queued {
+    Step(Step),
+    Enqueue(String),
+    /// Delivered mid-turn. Older versions do not say which message.
+    Remove(Option<String>),
+    Withdraw(Option<String>),
+    /// Written after every turn, however it ended.
+    TurnEnded,
+}
+
+impl From<Step> for Queued {
+    fn from(step: Step) -> Queued {
+        Queued::Step(step)
+    }
+}
+
+impl Item for Queued {
+    fn step(&self) -> Option<&Step> {
+        if let Queued::Step(step) = self { Some(step) } else { None }
+    }
+}
+
+impl Queued {
+    pub(super) fn step_mut(&mut self) -> Option<&mut Step> {
+        if let Queued::Step(step) = self { Some(step) } else { None }
+    }
+
+    pub(super) fn push(operation: &str, reason: &str, content: &str, sink: &mut Sink<Queued>) {
+        // Background tasks use the queue too, as XML or as JSON.
+        let typed =
+            prompt::typed(&[content.into()]).filter(|text| !text.starts_with("{\"task_id\""));
+        if typed.is_none() && !content.is_empty() {
+            if operation == "enqueue" && !sink.is_skimming() {
+                prompt::job_ended(content, sink);
+            }
+            return;
+        }
+        match (operation, reason, typed) {
+            ("enqueue", _, Some(text)) => sink.push(Queued::Enqueue(text)),
+            ("remove", "" | "absorbed_mid_turn", text) => sink.push(Queued::Remove(text)),
+            ("remove" | "popAll", _, text) => sink.push(Queued::Withdraw(text)),
+            _ => {}
+        }
+    }
+}
+
+/// Plays the queue, so that each delivered message appears once, where it was delivered.
+pub(super) fn deliver(items: Vec<Entry<Queued>>) -> Vec<Entry> {
+    let mut steps: Vec<Entry> = Vec::with_capacity(items.len());
+    let mut waiting: VecDeque<Entry<String>> = VecDeque::new();
+    // The messages delivered by `remove` alone, which a fuller record may yet replace.
+    let mut absorbed: Vec<usize> = Vec::new();
+    for item in items {
+        let (place, item) = item.split();
+        match item {
+            Queued::Enqueue(text) => {
+                waiting.truncate(SAME_DELIVERY);
+                waiting.push_back(place.with(text));
+            }
+            Queued::Remove(text) => {
+                let index = waiting
+                    .iter()
+                    .position(|queued| text.as_ref().is_none_or(|text| *text == queued.step));
+                if let Some((queued, text)) =
+                    index.and_then(|index| waiting.remove(index)).map(Entry::split)
+                {
+                    absorbed.push(steps.len());
+                    steps.push(queued.with(Step::Event(What::Prompt { text, mid_turn: true })));
+                }
+            }
+            Queued::Withdraw(text) => {
+                waiting.retain(|queued| text.as_ref().is_some_and(|text| *text != queued.step));
+                text.inspect(|text| take_back(&mut steps, &mut absorbed, text));
+            }
+            Queued::TurnEnded => {
+                if let Some(Entry { step: Step::Event(What::Said { interim, .. }), .. }) =
+                    steps.last_mut()
+                {
+                    *interim = false;
+                    steps.push(place.with(Step::stop(Stop::Finished)));
+                }
+            }
+            Queued::Step(step) => {
+                if let Step::Event(What::Prompt { text, mid_turn }) = &step {
+                    waiting.retain(|queued| *mid_turn && queued.step != *text);
+                    take_back(&mut steps, &mut absorbed, text);
+                }
+                steps.push(place.with(step));
+            }
+        }
+    }
+    steps
+}
+
+fn take_back(steps: &mut Vec<Entry>, absorbed: &mut Vec<usize>, words: &str) {
+    absorbed.retain(|at| at + SAME_DELIVERY >= steps.len());
+    let is_same = |at: &usize| matches!(&steps[*at].step, Step::Event(What::Prompt { text, .. }) if text == words);
+    if let Some(index) = absorbed.iter().position(is_same) {
+        steps.remove(absorbed.remove(index));
+        absorbed[index..].iter_mut().for_each(|at| *at -= 1);
+    }
+}

@@ -1,0 +1,246 @@
+//! One line of a Claude Code session.
+
+use std::borrow::Cow;
+
+use serde::Deserialize;
+
+use super::queue::Queued;
+use super::{prompt, reply};
+use crate::json::{Content, Nested, Raw, Word};
+use crate::lines::Sink;
+use crate::session::Facts;
+use crate::step::{Step, key};
+use crate::tree::Role;
+use crate::{Stop, What, tools};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Record<'a> {
+    r#type: Word<'a>,
+    subtype: Word<'a>,
+    uuid: Word<'a>,
+    parent_uuid: Word<'a>,
+    logical_parent_uuid: Word<'a>,
+    session_id: Word<'a>,
+    timestamp: Word<'a>,
+    cwd: Word<'a>,
+    git_branch: Word<'a>,
+    is_sidechain: Raw<'a>,
+    is_meta: Raw<'a>,
+    is_compact_summary: Raw<'a>,
+    is_api_error_message: Raw<'a>,
+    error: Word<'a>,
+    origin: Nested<Origin<'a>>,
+    prompt_source: Word<'a>,
+    message: Nested<Message<'a>>,
+    tool_use_result: Raw<'a>,
+    attachment: Nested<Attachment<'a>>,
+    data: Nested<Progress<'a>>,
+    operation: Word<'a>,
+    reason: Word<'a>,
+    content: Raw<'a>,
+    custom_title: Word<'a>,
+    ai_title: Word<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Origin<'a> {
+    kind: Word<'a>,
+}
+
+impl Origin<'_> {
+    fn may_be_human(&self) -> bool {
+        matches!(&*self.kind, "" | "human")
+    }
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Message<'a> {
+    model: Word<'a>,
+    stop_reason: Word<'a>,
+    content: Content<'a, Block<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Block<'a> {
+    r#type: Word<'a>,
+    text: Raw<'a>,
+    id: Word<'a>,
+    name: Word<'a>,
+    input: Raw<'a>,
+    tool_use_id: Word<'a>,
+    content: Raw<'a>,
+    is_error: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Attachment<'a> {
+    r#type: Word<'a>,
+    prompt: Raw<'a>,
+    command_mode: Word<'a>,
+    is_meta: Raw<'a>,
+    origin: Nested<Origin<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Progress<'a> {
+    r#type: Word<'a>,
+    /// For a subagent's progress, a whole record of its own.
+    message: Raw<'a>,
+}
+
+impl<'a> Message<'a> {
+    fn blocks(&self, kind: &'static str) -> impl Iterator<Item = &Block<'a>> {
+        let blocks = if let Content::Blocks(blocks) = &self.content { &blocks[..] } else { &[] };
+        blocks.iter().filter(move |block| &*block.r#type == kind)
+    }
+
+    fn texts(&self) -> Vec<Cow<'_, str>> {
+        match &self.content {
+            Content::Text(text) => vec![Cow::Borrowed(text)],
+            Content::Blocks(_) => self.blocks("text").map(|block| block.text.text()).collect(),
+        }
+    }
+}
+
+pub(super) fn parse(line: &str, sink: &mut Sink<Queued>) -> serde_json::Result<()> {
+    let record: Record<'_> = serde_json::from_str(line)?;
+    let is_sidechain = record.is_sidechain.is_true();
+    let mut role = Role::Filler;
+    sink.delegated = is_sidechain;
+    match (&*record.r#type, &*record.subtype) {
+        ("user" | "assistant", _) => {
+            sink.saw_time(&record.timestamp);
+            Facts::update(&mut sink.facts.id, &record.session_id);
+            if !is_sidechain || sink.facts.cwd.is_none() {
+                sink.facts.saw_cwd(&record.cwd);
+                Facts::update(&mut sink.facts.branch, &record.git_branch);
+            }
+            role = conversation(&record, sink);
+        }
+        ("system", "compact_boundary") => role = Role::Turn,
+        ("system", "turn_duration" | "stop_hook_summary") if !sink.is_skimming() => {
+            sink.push(Queued::TurnEnded)
+        }
+        ("attachment", _) => queued_command(&record.attachment.0, sink),
+        ("queue-operation", _) => {
+            sink.saw_time(&record.timestamp);
+            Queued::push(&record.operation, &record.reason, &record.content.prose(), sink);
+        }
+        ("progress", _) if &*record.data.0.r#type == "agent_progress" && !sink.is_skimming() => {
+            sink.delegated = true;
+            conversation(&record.data.0.message.parse(), sink);
+        }
+        ("custom-title", _) => Facts::update(&mut sink.facts.name, &record.custom_title),
+        ("ai-title", _) => Facts::update(&mut sink.facts.title, &record.ai_title),
+        _ => {}
+    }
+    if !is_sidechain {
+        let parent = if record.parent_uuid.is_empty() {
+            &record.logical_parent_uuid
+        } else {
+            &record.parent_uuid
+        };
+        sink.link(&record.uuid, parent, role);
+    }
+    Ok(())
+}
+
+fn conversation(record: &Record<'_>, sink: &mut Sink<Queued>) -> Role {
+    match &*record.r#type {
+        "user" => user(record, sink),
+        "assistant" => assistant(record, sink),
+        _ => Role::Filler,
+    }
+}
+
+fn user(record: &Record<'_>, sink: &mut Sink<Queued>) -> Role {
+    let message = &record.message.0;
+    let mut role = Role::Filler;
+    for block in message.blocks("tool_result") {
+        role = Role::Turn;
+        let is_error = block.is_error.is_true();
+        if let Some(reply) =
+            reply::read(block.content, is_error, record.tool_use_result, sink.is_skimming())
+        {
+            sink.push(Step::Reply(key(&block.tool_use_id), reply));
+        }
+    }
+    if record.is_meta.is_true() {
+        return role;
+    }
+    let texts = message.texts();
+    if record.is_compact_summary.is_true()
+        || texts.first().is_some_and(|text| prompt::is_summary(text))
+    {
+        if !sink.skims() {
+            sink.push(Step::Event(What::Summary(texts.join("\n"))));
+        }
+        return Role::Turn;
+    }
+    let may_be_human = record.origin.0.may_be_human() && &*record.prompt_source != "system";
+    texts.iter().for_each(|text| prompt::notices(text, sink));
+    match prompt::typed(&texts).filter(|_| may_be_human) {
+        Some(typed) if role == Role::Turn => {
+            sink.push(Step::Event(What::Prompt { text: typed, mid_turn: true }))
+        }
+        Some(typed) => {
+            sink.push(prompt::step(typed));
+            role = Role::Prompt;
+        }
+        None => {}
+    }
+    role
+}
+
+fn assistant(record: &Record<'_>, sink: &mut Sink<Queued>) -> Role {
+    let message = &record.message.0;
+    if record.is_api_error_message.is_true() {
+        sink.push(Step::failure(&record.error, message.texts().join("\n")));
+        return Role::Turn;
+    }
+    if &*message.model == "<synthetic>" {
+        let text = message.texts().join("\n");
+        if text.starts_with("API Error") || text.contains(" limit") {
+            sink.push(Step::failure(&record.error, text));
+        }
+        return Role::Filler;
+    }
+    let has_text =
+        matches!(message.content, Content::Text(_)) || message.blocks("text").next().is_some();
+    if has_text && !sink.skims() {
+        let text = message.texts().join("\n\n");
+        if !matches!(text.trim(), "" | "(no content)") {
+            // Older versions write each block before the stop reason is known.
+            let leads_on =
+                &*message.stop_reason == "tool_use" || text.trim_end().ends_with([':', '：']);
+            sink.push(Step::said(text, leads_on && &*message.stop_reason != "end_turn"));
+        }
+        if &*message.stop_reason == "end_turn" {
+            sink.push(Step::stop(Stop::Finished));
+        }
+    }
+    for block in message.blocks("tool_use") {
+        tools::push_call(sink, &block.id, &block.name, block.input);
+    }
+    Role::Turn
+}
+
+fn queued_command(attachment: &Attachment<'_>, sink: &mut Sink<Queued>) {
+    if &*attachment.r#type != "queued_command" {
+        return;
+    }
+    let texts = attachment.prompt.texts();
+    texts.iter().for_each(|text| prompt::notices(text, sink));
+    let is_typed = matches!(&*attachment.command_mode, "" | "prompt")
+        && attachment.origin.0.may_be_human()
+        && !attachment.is_meta.is_true();
+    if let Some(text) = prompt::typed(&texts).filter(|_| is_typed) {
+        sink.push(Step::Event(What::Prompt { text, mid_turn: true }));
+    }
+}

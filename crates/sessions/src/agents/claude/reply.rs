@@ -1,0 +1,123 @@
+//! A `tool_result` block: an exit code, a refusal, an answer or a background job, all as prose.
+
+use crate::Exit;
+use crate::injected::element;
+use crate::json::Raw;
+use crate::step::{Outcome, Reply};
+
+const REFUSALS: [&str; 2] = ["The user doesn't want to", "Permission for this tool use was denied"];
+const FEEDBACK: [&str; 2] =
+    ["the user said:", "The user provided the following reason for the rejection:"];
+/// What the harness writes in place of feedback, or after it.
+const BOILERPLATE: [&str; 3] = [
+    "The user wants to clarify these questions",
+    "\n\nNote: The user's next message",
+    "<system-reminder>",
+];
+const BACKGROUND: [&str; 3] = [
+    "Command running in background with ID: ",
+    "Command was manually backgrounded by user with ID: ",
+    "moved to the background (ID: ",
+];
+/// The openings of the successful results that still matter in an old part of the session.
+const LASTING: [&str; 4] = ["\"User has ", "\"Your questions", "\"Task #", "\"File created"];
+
+/// `details` is the record's `toolUseResult`.
+pub(super) fn read(
+    content: Raw<'_>,
+    is_error: bool,
+    details: Raw<'_>,
+    skimming: bool,
+) -> Option<Reply> {
+    if skimming && !is_error && !LASTING.iter().any(|opening| content.json().starts_with(opening)) {
+        return None;
+    }
+    let text = content.prose();
+    let mut reply = if is_error { failure(text) } else { success(text, details) };
+    if skimming && !matches!(reply.outcome, Outcome::Refused) {
+        reply.text = String::new();
+    }
+    Some(reply)
+}
+
+fn failure(text: String) -> Reply {
+    if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) {
+        let feedback =
+            FEEDBACK.iter().find_map(|mark| text.split_once(mark)).map_or("", |split| split.1);
+        let end = BOILERPLATE.iter().filter_map(|mark| feedback.find(mark)).min();
+        return Reply::new(feedback[..end.unwrap_or(feedback.len())].trim(), Outcome::Refused);
+    }
+    if let Some(rest) = text.trim_start_matches("Error: ").strip_prefix("Exit code ") {
+        let (code, output) = rest.split_once('\n').unwrap_or((rest, ""));
+        let was_stopped =
+            output.contains("Command timed out") || output.contains("[Request interrupted");
+        let exit = if was_stopped {
+            Exit::Killed
+        } else {
+            code.trim().parse().map_or(Exit::Failed, Exit::Code)
+        };
+        return Reply::ended(output, exit);
+    }
+    let opening = &text[..text.floor_char_boundary(200)];
+    if ["<tool_use_error>", "denied", "PreToolUse", "requires approval", "requested permissions"]
+        .iter()
+        .any(|mark| opening.contains(mark))
+    {
+        return Reply::new("", Outcome::NotRun);
+    }
+    let was_stopped = opening.contains("nterrupted by user") || opening.contains("timed out");
+    Reply::ended(text, if was_stopped { Exit::Killed } else { Exit::Failed })
+}
+
+fn success(text: String, details: Raw<'_>) -> Reply {
+    let opening = &text[..text.floor_char_boundary(200)];
+    let word_after =
+        |mark: &str| opening.split_once(mark)?.1.split(|c: char| !c.is_alphanumeric()).next();
+    if let Some(job) = BACKGROUND
+        .iter()
+        .find_map(|mark| word_after(mark))
+        .filter(|_| opening.starts_with("Command "))
+    {
+        return Reply::new("", Outcome::Started(job.into()));
+    }
+    if opening.starts_with("Async agent launched") || opening.starts_with("Spawned successfully") {
+        return Reply::ended("", Exit::Running);
+    }
+    if opening.starts_with("File created") {
+        return Reply::new("", Outcome::CreatedFile);
+    }
+    if let Some(id) = word_after("Task #").filter(|_| opening.contains(" created successfully")) {
+        return Reply::new("", Outcome::CreatedTodo(id.into()));
+    }
+    if opening.contains("answered")
+        && let Some(answers) = answers(details)
+    {
+        return Reply::new("", Outcome::Answered(answers.into()));
+    }
+    if opening.starts_with("<retrieval_status>") || opening.starts_with("<status>") {
+        let exit = element(&text, "exit_code")
+            .and_then(|code| code.parse().ok())
+            .map_or(Exit::Running, Exit::Code);
+        let streams =
+            ["output", "stdout", "stderr"].map(|name| element(&text, name).unwrap_or_default());
+        return Reply::ended(streams.join("\n").trim(), exit);
+    }
+    // A subagent's report ends with a block of bookkeeping.
+    let end = text.rfind("\nagentId: ").filter(|at| text.len() - at < 400);
+    match end {
+        Some(end) => Reply::ended(&text[..end], Exit::Code(0)),
+        None => Reply::ended(text, Exit::Code(0)),
+    }
+}
+
+fn answers(details: Raw<'_>) -> Option<Vec<(String, String)>> {
+    let details = details.object();
+    let annotations = details.get("annotations").object();
+    let answers = details.get("answers").object().0.into_iter().map(|(question, answer)| {
+        let notes = annotations.get(&question).object().get("notes").string();
+        let answer = answer.string();
+        let words = if answer.contains(&notes) { answer } else { format!("{answer}\n{notes}") };
+        (question.to_string(), words)
+    });
+    details.has("answers").then(|| answers.collect())
+}

@@ -1,0 +1,157 @@
+//! Settles a rollout in file order: one view of each turn, rollbacks applied, scripts resolved.
+
+use rustc_hash::FxHashMap;
+
+use super::output::Printed;
+use super::record::Item;
+use crate::step::{Call, Entry, Key, Reply, Step};
+use crate::{Exit, Stop, What};
+
+/// How many items may lie between the two records of one message.
+const SAME_MESSAGE: usize = 4;
+
+/// A script whose output is not complete yet.
+struct Script {
+    key: Key,
+    calls: usize,
+    replies: Vec<Reply>,
+}
+
+#[derive(Default)]
+struct History {
+    steps: Vec<Entry>,
+    /// Where each of the user's messages stands in `steps`.
+    prompts: Vec<usize>,
+    scripts: FxHashMap<Key, Script>,
+    cells: FxHashMap<String, Script>,
+    is_working: bool,
+    /// Whether the agent has acted since the turn started.
+    has_acted: bool,
+    subagents: Vec<String>,
+}
+
+/// Returns the live steps, and the threads of the subagents that were started.
+pub(super) fn settle(items: Vec<Entry<Item>>) -> (Vec<Entry>, Vec<String>) {
+    // The harness's record of a message is free of injected text, so it is used wherever there is
+    // one: that is, from the first such record on, unless the file ends between the two.
+    let first_typed = items.iter().position(|item| matches!(item.step, Item::Typed(_)));
+    let (typed_from, last) =
+        (first_typed.map_or(usize::MAX, |at| at.saturating_sub(SAME_MESSAGE)), items.len());
+    let mut history = History::default();
+    for (index, item) in items.into_iter().enumerate() {
+        let (place, item) = item.split();
+        match item {
+            Item::Seen(step)
+                if index < typed_from || (index + 1 == last && !history.ends_in_prompt()) =>
+            {
+                history.prompt(&place, step)
+            }
+            item => history.add(&place, item),
+        }
+    }
+    if let (true, Some(Entry { step: Step::Event(What::Said { interim, .. }), .. })) =
+        (history.is_working, history.steps.last_mut())
+    {
+        *interim = true;
+    }
+    history.subagents.sort_unstable();
+    history.subagents.dedup();
+    (history.steps, history.subagents)
+}
+
+impl History {
+    fn add(&mut self, place: &Entry<()>, item: Item) {
+        match item {
+            Item::Step(step) => {
+                self.is_working &= !matches!(step, Step::Event(What::Stop { .. }));
+                self.has_acted = true;
+                self.steps.push(place.with(step));
+            }
+            Item::Typed(step) => self.prompt(place, step),
+            Item::Script(key, mut calls) => {
+                if calls.is_empty() {
+                    calls.push(Call::Poll(String::new()));
+                }
+                self.scripts.insert(key, Script { key, calls: calls.len(), replies: Vec::new() });
+                calls.into_iter().for_each(|call| self.add(place, Step::Call(key, call).into()));
+            }
+            Item::Wait(key, cell) => {
+                self.scripts.extend(self.cells.remove(&cell).map(|script| (key, script)))
+            }
+            Item::Printed(key, printed) => self.printed(place, key, *printed),
+            Item::TurnStarted => (self.is_working, self.has_acted) = (true, false),
+            Item::TurnEnded => {
+                // A turn that only compacts, or that failed, does not answer the request before it.
+                let has_stopped = matches!(
+                    self.steps.last(),
+                    Some(Entry { step: Step::Event(What::Stop { .. }), .. })
+                );
+                let is_answered = self.has_acted && !self.ends_in_prompt();
+                if std::mem::take(&mut self.is_working) && is_answered && !has_stopped {
+                    self.steps.push(place.with(Step::stop(Stop::Finished)));
+                } else if self.ends_in_prompt() {
+                    self.steps.push(place.with(Step::stop(Stop::Error)));
+                }
+            }
+            Item::Compacted(summary) => {
+                // The summary is first written as if the agent had said it.
+                let is_summary = |entry: &mut Entry| matches!(&entry.step, Step::Event(What::Said { text, .. }) if summary.trim_end().ends_with(text.trim()));
+                self.has_acted &= self.steps.pop_if(is_summary).is_none();
+                if !summary.is_empty() {
+                    self.steps.push(place.with(Step::Event(What::Summary(summary))));
+                }
+            }
+            Item::RolledBack(turns) => {
+                let kept = self.prompts.len().saturating_sub(turns);
+                if let Some(start) = self.prompts.drain(kept..).next() {
+                    let mut rewound = self.steps.split_off(start);
+                    rewound.retain_mut(|entry| entry.step.rewind());
+                    self.steps.append(&mut rewound);
+                }
+            }
+            Item::Subagent(thread) => self.subagents.push(thread),
+            Item::Meta(_) | Item::Seen(_) => {}
+        }
+    }
+
+    fn ends_in_prompt(&self) -> bool {
+        self.prompts.last().is_some_and(|at| at + 1 == self.steps.len())
+    }
+
+    fn prompt(&mut self, place: &Entry<()>, mut step: Step) {
+        if let Step::Event(What::Prompt { text, mid_turn }) = &mut step {
+            // Some versions record the harness's view twice, once in each of their two grammars.
+            let is_repeat = |last: &Entry| matches!(&last.step, Step::Event(What::Prompt { text: before, .. }) if before == text);
+            if self.steps.last().is_some_and(is_repeat) {
+                return;
+            }
+            *mid_turn = self.is_working && self.has_acted;
+        }
+        self.prompts.push(self.steps.len());
+        self.steps.push(place.with(step));
+    }
+
+    /// Gives each of a finished script's calls its reply.
+    fn printed(&mut self, place: &Entry<()>, key: Key, printed: Printed) {
+        let Some(mut script) = self.scripts.remove(&key) else { return };
+        script.replies.extend(printed.replies);
+        if let Some(cell) = printed.cell {
+            self.cells.insert(cell, script);
+            return;
+        }
+        let mut replies = script.replies;
+        let is_result =
+            |reply: &Reply| !matches!(reply.outcome, crate::step::Outcome::Ended(Exit::Unknown));
+        if replies.iter().filter(|reply| is_result(reply)).count() == script.calls {
+            replies.retain(is_result);
+        } else if replies.len() != script.calls {
+            // Output that cannot be matched to one of several commands proves nothing about any.
+            let texts: Vec<String> = replies.into_iter().map(|reply| reply.text).collect();
+            let text = if script.calls == 1 { texts.join("\n") } else { String::new() };
+            replies =
+                (0..script.calls).map(|_| Reply::ended(text.clone(), Exit::Unknown)).collect();
+        }
+        self.steps
+            .extend(replies.into_iter().map(|reply| place.with(Step::Reply(script.key, reply))));
+    }
+}

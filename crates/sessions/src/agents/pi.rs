@@ -1,0 +1,164 @@
+//! pi: `~/.pi/agent/sessions/SLUG/TIME_ID.jsonl`, a list in version 1 and a tree since.
+
+use serde::Deserialize;
+
+use super::{Reader, Store};
+use crate::json::{Content, Nested, Object, Raw, Word};
+use crate::lines::{self, Scan, Sink};
+use crate::session::{Draft, Facts};
+use crate::step::{Reply, Step, key};
+use crate::tree::{Dead, Prune, Role};
+use crate::{Error, Exit, Input, Stop, What, injected, tools};
+
+pub(super) static READER: Reader = Reader {
+    id: "pi",
+    name: "pi",
+    claims,
+    read,
+    store: Some(Store {
+        roots: |environment| {
+            let agent = environment.path_or("PI_CODING_AGENT_DIR", ".pi/agent");
+            let sessions = environment.path("PI_CODING_AGENT_SESSION_DIR");
+            sessions.or(agent.map(|agent| agent.join("sessions"))).into_iter().collect()
+        },
+        find: |root, found| found.add_files(root, 2, |name| name.ends_with(".jsonl")),
+        session_variable: None,
+    }),
+};
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Record<'a> {
+    r#type: Word<'a>,
+    id: Word<'a>,
+    parent_id: Word<'a>,
+    timestamp: Word<'a>,
+    cwd: Word<'a>,
+    name: Word<'a>,
+    summary: Raw<'a>,
+    message: Nested<Message<'a>>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase", bound(deserialize = "'de: 'a"))]
+struct Message<'a> {
+    role: Word<'a>,
+    content: Content<'a, Block<'a>>,
+    stop_reason: Word<'a>,
+    error_message: Raw<'a>,
+    tool_call_id: Word<'a>,
+    is_error: Raw<'a>,
+    command: Raw<'a>,
+    output: Raw<'a>,
+    exit_code: Raw<'a>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, bound(deserialize = "'de: 'a"))]
+struct Block<'a> {
+    r#type: Word<'a>,
+    text: Raw<'a>,
+    id: Word<'a>,
+    name: Word<'a>,
+    arguments: Raw<'a>,
+}
+
+fn claims(record: &Object<'_>) -> bool {
+    match &*record.get("type").text() {
+        "session" => record.has("cwd") && record.has("id"),
+        "message" => record.get("message").object().has("role"),
+        _ => false,
+    }
+}
+
+fn read(input: &Input) -> Result<Draft, Error> {
+    let Scan { mut entries, nodes, mut draft } = lines::scan(input, parse)?;
+    let dead = Dead::find(nodes, Prune::OtherBranches);
+    dead.remove_from(&mut entries, |step| Some(step));
+    draft.warnings.extend(dead.warning(&input.name));
+    Ok(Draft { entries, ..draft })
+}
+
+fn parse(line: &str, sink: &mut Sink<Step>) -> serde_json::Result<()> {
+    let record: Record<'_> = serde_json::from_str(line)?;
+    sink.saw_time(&record.timestamp);
+    match &*record.r#type {
+        "session" => {
+            Facts::update(&mut sink.facts.id, &record.id);
+            sink.facts.saw_cwd(&record.cwd);
+            return Ok(());
+        }
+        "session_info" => Facts::update(&mut sink.facts.name, &record.name),
+        "compaction" if !sink.skims() => {
+            sink.push(Step::Event(What::Summary(record.summary.string())))
+        }
+        "message" => message(&record.message.0, sink),
+        _ => {}
+    }
+    sink.link(&record.id, &record.parent_id, Role::Turn);
+    Ok(())
+}
+
+fn message(message: &Message<'_>, sink: &mut Sink<Step>) {
+    let blocks = if let Content::Blocks(blocks) = &message.content { &blocks[..] } else { &[] };
+    let text = || match &message.content {
+        Content::Text(text) => text.to_string(),
+        Content::Blocks(_) => {
+            let texts = blocks.iter().filter(|block| &*block.r#type == "text");
+            texts.map(|block| block.text.text()).collect::<Vec<_>>().join("\n\n")
+        }
+    };
+    match (&*message.role, &*message.stop_reason) {
+        ("user", _) => {
+            if let Some(words) = injected::own_words(&text()) {
+                sink.push(Step::prompt(words));
+            }
+        }
+        ("assistant", stop_reason) => {
+            let text = if sink.skims() { String::new() } else { text() };
+            if !text.trim().is_empty() {
+                sink.push(Step::said(text, stop_reason != "stop"));
+            }
+            match stop_reason {
+                "aborted" => sink.push(Step::stop(Stop::Interrupted)),
+                "error" => sink.push(Step::failure("", message.error_message.string())),
+                // The calls of a reply that broke off were never run.
+                _ => {
+                    for call in blocks.iter().filter(|block| &*block.r#type == "toolCall") {
+                        tools::push_call(sink, &call.id, &call.name, call.arguments);
+                    }
+                }
+            }
+        }
+        ("toolResult", _) if message.is_error.is_true() || !sink.is_skimming() => {
+            let text = if sink.is_skimming() { String::new() } else { text() };
+            let exit = exit(&text, message.is_error.is_true());
+            sink.push(Step::Reply(key(&message.tool_call_id), Reply::ended(text, exit)));
+        }
+        ("bashExecution", _) if !sink.skims() => {
+            let exit = message.exit_code.number().map_or(Exit::Killed, Exit::Code);
+            sink.push(Step::user_command(
+                message.command.string(),
+                Reply::ended(message.output.string(), exit),
+            ));
+        }
+        _ => {}
+    }
+}
+
+/// Early versions leave `isError` false when a command fails, so the last line is read first.
+fn exit(output: &str, is_error: bool) -> Exit {
+    let last = output.trim_end().lines().next_back().unwrap_or_default();
+    if let Some(Ok(code)) = last.strip_prefix("Command exited with code ").map(str::parse) {
+        Exit::Code(code)
+    } else if last.starts_with("Command aborted") || last.starts_with("Command timed out") {
+        Exit::Killed
+    } else if is_error
+        || output.starts_with("Command failed")
+        || output.starts_with("Error: Could not find")
+    {
+        Exit::Failed
+    } else {
+        Exit::Code(0)
+    }
+}

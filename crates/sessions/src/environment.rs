@@ -1,0 +1,51 @@
+//! The home directory and the variables that say where agents keep their sessions.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+/// The surroundings of a process, passed in so that tests and servers can supply their own.
+#[derive(Clone, Debug, Default)]
+pub struct Environment {
+    home: Option<PathBuf>,
+    variables: HashMap<OsString, OsString>,
+}
+
+impl Environment {
+    /// This process's own surroundings.
+    pub fn current() -> Environment {
+        Environment::new(std::env::home_dir(), std::env::vars_os())
+    }
+
+    /// Surroundings with this home directory and these variables alone.
+    pub fn new(
+        home: Option<PathBuf>,
+        variables: impl IntoIterator<Item = (OsString, OsString)>,
+    ) -> Environment {
+        Environment { home, variables: variables.into_iter().collect() }
+    }
+
+    /// The home directory.
+    pub fn home(&self) -> Option<&Path> {
+        self.home.as_deref()
+    }
+
+    /// A variable's value, unless it is empty or not Unicode.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.variables.get(&OsString::from(name))?.to_str().filter(|value| !value.is_empty())
+    }
+
+    /// The path in a variable, with a leading `~` expanded.
+    pub fn path(&self, name: &str) -> Option<PathBuf> {
+        let value = self.variables.get(&OsString::from(name)).filter(|value| !value.is_empty())?;
+        match (Path::new(value).strip_prefix("~"), self.home()) {
+            (Ok(rest), Some(home)) => Some(home.join(rest)),
+            _ => Some(value.into()),
+        }
+    }
+
+    /// The path in a variable, or else `default` under the home directory.
+    pub fn path_or(&self, name: &str, default: &str) -> Option<PathBuf> {
+        self.path(name).or_else(|| Some(self.home()?.join(default)))
+    }
+}

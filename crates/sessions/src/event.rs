@@ -1,0 +1,212 @@
+//! What happened in a session, in words that hold for every agent.
+
+/// One thing that happened, on the live history.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Event {
+    /// Where it is recorded.
+    pub at: Position,
+    /// Whether a subagent did it.
+    pub delegated: bool,
+    /// What it was.
+    pub what: What,
+}
+
+impl Event {
+    /// An event of the main agent's, on a line of the session's own file.
+    pub fn new(line: u32, what: What) -> Event {
+        Event { at: Position { linked: None, line }, delegated: false, what }
+    }
+}
+
+/// A record of the session, or of a file that the session links to.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub struct Position {
+    /// The 1-based index in [`Session::linked`](crate::Session::linked).
+    pub linked: Option<u16>,
+    /// The 1-based line, or the record's position in a store without lines.
+    pub line: u32,
+}
+
+/// The kinds of event.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum What {
+    /// The user typed a message.
+    Prompt {
+        /// Their words, without anything that the agent's harness added.
+        text: String,
+        /// Whether it arrived while the agent was at work.
+        mid_turn: bool,
+    },
+    /// The user answered through a question tool.
+    Answer {
+        /// The agent's question.
+        question: String,
+        /// The option chosen, or the words typed.
+        answer: String,
+    },
+    /// The user refused a call, which therefore did not run.
+    Refusal {
+        /// The call, in a few words.
+        call: String,
+        /// What the user said instead.
+        feedback: Option<String>,
+    },
+    /// The agent wrote to the user.
+    Said {
+        /// Its words.
+        text: String,
+        /// Whether the record shows that more was to follow in this turn.
+        interim: bool,
+    },
+    /// The agent put a plan to the user.
+    Proposal {
+        /// The plan.
+        text: String,
+        /// Whether the user approved it through the agent's own controls.
+        approved: bool,
+    },
+    /// A model's summary of earlier turns.
+    Summary(String),
+    /// A subagent's report.
+    Report(String),
+    /// A shell command was started.
+    Command(Box<Command>),
+    /// A file was changed with an edit tool.
+    Edit {
+        /// The path as the agent gave it.
+        path: String,
+        /// What happened to the file.
+        change: Change,
+        /// False if the session ends before the call's result.
+        confirmed: bool,
+    },
+    /// A file was edited in a turn that was later rewound, so the edit may remain on disk.
+    RewoundEdit(String),
+    /// A file was read, or the repository was searched.
+    Read {
+        /// The path or the pattern.
+        path: String,
+        /// The content, for the first few reads only: a handoff may arrive this way.
+        text: Option<String>,
+    },
+    /// Any other tool was called.
+    Tool {
+        /// The action in plain words, such as `create pull request`.
+        action: String,
+        /// Its subject, if the call names one.
+        subject: String,
+        /// What came back.
+        output: Option<Box<Output>>,
+    },
+    /// The agent stopped.
+    Stop {
+        /// Why.
+        reason: Stop,
+        /// The error that was shown, if any.
+        message: String,
+    },
+}
+
+/// A shell command, with everything that later polls revealed.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Command {
+    /// The command line.
+    pub script: String,
+    /// Where it ran, if the call says.
+    pub directory: Option<String>,
+    /// Whether the user ran it.
+    pub by_user: bool,
+    /// `None` if no result is recorded.
+    pub output: Option<Output>,
+}
+
+/// The result of a call.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Output {
+    /// Where its last part is recorded.
+    pub at: Position,
+    /// What it printed.
+    pub text: String,
+    /// How it ended.
+    pub exit: Exit,
+}
+
+/// How a call ended.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Exit {
+    /// With this exit code.
+    Code(i32),
+    /// In failure, with no code.
+    Failed,
+    /// It was interrupted, or ran out of time.
+    Killed,
+    /// It was still running when last seen.
+    Running,
+    /// It ended, and the source does not say how.
+    Unknown,
+}
+
+/// What an edit did to a file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Change {
+    /// It made the file.
+    Created,
+    /// It changed the file, or wrote it whole.
+    Modified,
+    /// It removed the file.
+    Deleted,
+}
+
+/// An entry of the agent's to-do list.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Todo {
+    /// Where its text is recorded.
+    pub at: Position,
+    /// The agent's words.
+    pub text: String,
+    /// Whether the agent ticked it off.
+    pub done: bool,
+}
+
+/// Why an agent stopped.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stop {
+    /// It ended its turn.
+    Finished,
+    /// The record ends while it was at work.
+    MidTurn,
+    /// The user interrupted it.
+    Interrupted,
+    /// A quota or rate limit ran out.
+    UsageLimit,
+    /// It or its model failed.
+    Error,
+}
+
+impl Stop {
+    /// How a run of events ends.
+    pub fn after(events: &[Event]) -> Stop {
+        let mut own = events.iter().rev().filter(|event| !event.delegated);
+        let stop = own.find_map(|event| match &event.what {
+            What::Stop { reason, .. } => Some(*reason),
+            What::Said { interim: false, .. } => Some(Stop::Finished),
+            What::Command(command) if command.by_user => None,
+            What::Summary(_) | What::Report(_) | What::RewoundEdit(_) => None,
+            _ => Some(Stop::MidTurn),
+        });
+        stop.unwrap_or(Stop::Finished)
+    }
+
+    /// The reason's name in JSON.
+    pub fn name(self) -> &'static str {
+        match self {
+            Stop::Finished => "finished",
+            Stop::MidTurn => "mid_turn",
+            Stop::Interrupted => "interrupted",
+            Stop::UsageLimit => "usage_limit",
+            Stop::Error => "error",
+        }
+    }
+}

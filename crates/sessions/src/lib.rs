@@ -1,0 +1,40 @@
+//! Finds coding agents' sessions and reads them into neutral [`Event`]s.
+//!
+//! A reader settles who spoke and which history is live. No vendor's field or tool name leaves
+//! this crate, and stores are only ever read.
+//!
+//! ```no_run
+//! use passdown_sessions::{Input, Location};
+//!
+//! let session = Input::open(&Location::file("session.jsonl"))?.read(None)?;
+//! println!("{} events from {}", session.events.len(), session.agent.name());
+//! # Ok::<(), passdown_sessions::Error>(())
+//! ```
+
+mod agents;
+mod environment;
+mod error;
+mod event;
+mod injected;
+mod input;
+mod json;
+mod lines;
+mod parallel;
+mod project;
+mod record;
+mod session;
+mod step;
+mod store;
+mod timeline;
+mod tools;
+mod tree;
+
+pub use agents::Agent;
+pub use environment::Environment;
+pub use error::Error;
+pub use event::{Change, Command, Event, Exit, Output, Position, Stop, Todo, What};
+pub use input::{Input, Location};
+pub use project::Project;
+pub use record::Record;
+pub use session::{Linked, Session};
+pub use store::{Catalog, Listing};

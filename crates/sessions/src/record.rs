@@ -1,0 +1,125 @@
+//! The original records of a session, for looking up what a handoff left out.
+
+use std::fmt::Write;
+
+use crate::json::Raw;
+use crate::lines::block::{self, Line};
+use crate::lines::repair;
+use crate::{Error, Input};
+
+/// Members that serve the agent's own bookkeeping, or repeat another member.
+const BOOKKEEPING: &[&str] = &[
+    "uuid",
+    "parentUuid",
+    "parentId",
+    "sessionId",
+    "session_id",
+    "requestId",
+    "promptId",
+    "id",
+    "call_id",
+    "tool_use_id",
+    "toolCallId",
+    "turn_id",
+    "thread_id",
+    "sourceToolAssistantUUID",
+    "userType",
+    "version",
+    "slug",
+    "entrypoint",
+    "isSidechain",
+    "usage",
+    "signature",
+    "model",
+    "thinkingSignature",
+    "encrypted_content",
+    "originalFile",
+    "structuredPatch",
+    "caller",
+    "ordinal",
+    "internal_chat_message_metadata_passthrough",
+    "stop_sequence",
+    "gitBranch",
+    "thinkingMetadata",
+];
+/// JSON may nest this deep before the rest of a record is shown as it is.
+const DEEPEST: usize = 128;
+
+/// One original record. Nothing in it is redacted.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Record<'a> {
+    /// Its 1-based line, or its position in a store without lines.
+    pub line: u32,
+    /// The record as it is stored.
+    pub raw: &'a str,
+}
+
+impl Record<'_> {
+    /// The record as `key: value` lines, with text decoded and without ids, token counts or images.
+    pub fn readable(&self) -> String {
+        let raw =
+            self.raw.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}');
+        let repaired = repair::escapes(raw);
+        let mut out = String::new();
+        if raw.starts_with('{') {
+            write_value(&mut out, "", Raw::new(&repaired), 0);
+        }
+        if out.is_empty() { format!("{raw}\n") } else { out }
+    }
+}
+
+fn write_value(out: &mut String, key: &str, value: Raw<'_>, depth: usize) {
+    match value.json().as_bytes().first() {
+        Some(b'{') if depth < DEEPEST => {
+            for (key, value) in
+                value.object().0.iter().filter(|(key, _)| !BOOKKEEPING.contains(&&**key))
+            {
+                write_value(out, key, *value, depth + 1);
+            }
+        }
+        Some(b'[') if depth < DEEPEST => {
+            value.array().into_iter().for_each(|item| write_value(out, key, item, depth + 1))
+        }
+        Some(b'"') => write_text(out, key, &value.text(), depth),
+        _ if value.is_absent() || value.json() == "false" => {}
+        _ => drop(writeln!(out, "{key}: {}", value.json())),
+    }
+}
+
+fn write_text(out: &mut String, key: &str, text: &str, depth: usize) {
+    let is_blob = text.len() > 4096
+        && (key == "data" || key == "base64" || text.starts_with("data:"))
+        && !text.contains(' ');
+    let is_repeat = text.len() > 200 && out.len() < 1 << 20 && out.contains(text.trim());
+    if text.starts_with("{\"") && !Raw::new(text).object().0.is_empty() {
+        write_value(out, key, Raw::new(text), depth + 1);
+    } else if is_blob {
+        let _ = writeln!(out, "{key}: ({} bytes of encoded data)", text.len());
+    } else if !text.is_empty() && !is_repeat {
+        let _ = writeln!(
+            out,
+            "{key}:{}{}",
+            if text.contains('\n') { '\n' } else { ' ' },
+            text.trim_end()
+        );
+    }
+}
+
+impl Input {
+    /// Visits the records in order, until `visit` returns false. Returns how many it saw.
+    pub fn records(&self, mut visit: impl FnMut(Record<'_>) -> bool) -> Result<u32, Error> {
+        let mut line = 0u32;
+        let each = |bytes: Line<'_>| {
+            line = line.saturating_add(1);
+            let raw = match bytes {
+                Line::Bytes(bytes) => String::from_utf8_lossy(bytes),
+                Line::TooLong => "(over the limit of 128 MiB for one record)".into(),
+            };
+            visit(Record { line, raw: &raw })
+        };
+        block::for_each_line(self, 0..self.length, &mut Vec::new(), each)
+            .map_err(Error::io(&self.name))?;
+        Ok(line)
+    }
+}

@@ -1,0 +1,182 @@
+//! A session that has been read, and the draft from which a reader makes one.
+
+use jiff::Timestamp;
+
+use crate::step::Entry;
+use crate::{Agent, Event, Location, Stop, Todo, What, timeline};
+
+/// The live history of one session.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Session {
+    /// The agent that wrote it.
+    pub agent: Agent,
+    /// Its id. It is empty if the source has none.
+    pub id: String,
+    /// Where it is stored, unless it came from a stream.
+    pub location: Option<Location>,
+    /// The directory where the agent last worked.
+    pub cwd: Option<String>,
+    /// The directory where the agent started.
+    pub first_cwd: Option<String>,
+    /// The Git branch that was last recorded.
+    pub branch: Option<String>,
+    /// The name that the user gave it.
+    pub name: Option<String>,
+    /// The title that a model gave it, which often describes only its start.
+    pub title: Option<String>,
+    /// The time of the first record.
+    pub started: Option<Timestamp>,
+    /// The time of the last record.
+    pub ended: Option<Timestamp>,
+    /// Whether another agent, and not a person, started it.
+    pub is_helper: bool,
+    /// What happened, in order.
+    pub events: Vec<Event>,
+    /// The agent's to-do list as it last stood.
+    pub todos: Vec<Todo>,
+    /// The other files that events come from.
+    pub linked: Vec<Linked>,
+    /// Old messages and calls of a very large session that were counted but not kept.
+    pub skimmed: usize,
+    /// Damage met while reading, each with its place.
+    pub warnings: Vec<String>,
+}
+
+/// A subagent's file, or one that holds the session's earlier history.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Linked {
+    /// Its own id.
+    pub id: String,
+    /// Where it is stored.
+    pub location: Location,
+}
+
+impl Session {
+    /// A session with these events and nothing else.
+    pub fn new(agent: Agent, events: Vec<Event>) -> Session {
+        Session { events, ..Draft::default().finish(agent, None) }
+    }
+
+    /// Why the session stopped.
+    pub fn stopped(&self) -> Stop {
+        Stop::after(&self.events)
+    }
+
+    pub(crate) fn first_words(&self) -> Option<&str> {
+        self.events.iter().find_map(|event| match &event.what {
+            What::Prompt { text, .. } | What::Summary(text) | What::Proposal { text, .. } => {
+                Some(text.as_str())
+            }
+            _ => None,
+        })
+    }
+}
+
+/// What a reader hands over: the live steps, and the facts about the session.
+#[derive(Default)]
+pub(crate) struct Draft {
+    pub(crate) facts: Facts,
+    pub(crate) entries: Vec<Entry>,
+    pub(crate) linked: Vec<Linked>,
+    pub(crate) skimmed: usize,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Draft {
+    pub(crate) fn finish(self, agent: Agent, location: Option<Location>) -> Session {
+        let (events, todos) = timeline::assemble(self.entries);
+        let time = |millis: Option<i64>| Timestamp::from_millisecond(millis?).ok();
+        Session {
+            agent,
+            id: self.facts.id.unwrap_or_default(),
+            location,
+            cwd: self.facts.cwd,
+            first_cwd: self.facts.first_cwd,
+            branch: self.facts.branch,
+            name: self.facts.name,
+            title: self.facts.title,
+            started: time(self.facts.started),
+            ended: time(self.facts.ended),
+            is_helper: self.facts.is_helper,
+            events,
+            todos,
+            linked: self.linked,
+            skimmed: self.skimmed,
+            warnings: self.warnings,
+        }
+    }
+
+    /// Adds a subagent's commands and edits, each at its time.
+    pub(crate) fn fold_in(&mut self, helpers: Vec<(Location, Draft)>) {
+        let mut added = Vec::new();
+        for (location, helper) in helpers {
+            self.warnings.extend(helper.warnings);
+            let Ok(linked) = u16::try_from(self.linked.len() + 1) else { break };
+            self.linked.push(Linked { id: helper.facts.id.unwrap_or_default(), location });
+            for mut entry in helper.entries.into_iter().filter(|entry| entry.step.is_work()) {
+                (entry.at.linked, entry.delegated) = (Some(linked), true);
+                added.push(entry);
+            }
+        }
+        if added.is_empty() {
+            return;
+        }
+        added.sort_by_key(|entry| entry.time);
+        let mut added = added.into_iter().peekable();
+        for entry in std::mem::take(&mut self.entries) {
+            self.entries
+                .extend(std::iter::from_fn(|| added.next_if(|next| next.time < entry.time)));
+            self.entries.push(entry);
+        }
+        self.entries.extend(added);
+    }
+}
+
+/// What the records say about the session as a whole. Times are in Unix milliseconds.
+#[derive(Clone, Default)]
+pub(crate) struct Facts {
+    pub(crate) id: Option<String>,
+    pub(crate) cwd: Option<String>,
+    pub(crate) first_cwd: Option<String>,
+    pub(crate) branch: Option<String>,
+    pub(crate) name: Option<String>,
+    pub(crate) title: Option<String>,
+    pub(crate) started: Option<i64>,
+    pub(crate) ended: Option<i64>,
+    pub(crate) is_helper: bool,
+}
+
+impl Facts {
+    /// Sets a fact that most records repeat, without allocating for each of them.
+    pub(crate) fn update(fact: &mut Option<String>, value: &str) {
+        if !value.is_empty() && fact.as_deref() != Some(value) {
+            *fact = Some(value.to_owned());
+        }
+    }
+
+    pub(crate) fn saw_cwd(&mut self, cwd: &str) {
+        Facts::update(&mut self.cwd, cwd);
+        if self.first_cwd.is_none() {
+            self.first_cwd.clone_from(&self.cwd);
+        }
+    }
+
+    pub(crate) fn saw_time(&mut self, millis: i64) {
+        self.started = self.started.or(Some(millis));
+        self.ended = self.ended.max(Some(millis));
+    }
+
+    /// Takes in the facts of a later part of the file.
+    pub(crate) fn extend(&mut self, later: Facts) {
+        self.id = later.id.or(self.id.take());
+        self.cwd = later.cwd.or(self.cwd.take());
+        self.first_cwd = self.first_cwd.take().or(later.first_cwd);
+        self.branch = later.branch.or(self.branch.take());
+        self.name = later.name.or(self.name.take());
+        self.title = later.title.or(self.title.take());
+        self.started = self.started.or(later.started);
+        self.ended = self.ended.max(later.ended);
+        self.is_helper |= later.is_helper;
+    }
+}

@@ -1,0 +1,234 @@
+//! Steps: what a reader emits. [`timeline`](crate::timeline) pairs them up into events.
+
+use std::hash::{DefaultHasher, Hasher};
+
+use crate::{Change, Exit, Position, Stop, What};
+
+/// The output that is kept from each end of a longer one.
+const OUTPUT_END: usize = 64 << 10;
+
+/// The hash of an id, which is all that pairing needs.
+pub(crate) type Key = u64;
+
+pub(crate) fn key(id: &str) -> Key {
+    let mut hasher = DefaultHasher::new();
+    hasher.write(id.as_bytes());
+    hasher.finish()
+}
+
+/// A step and its place.
+pub(crate) struct Entry<T = Step> {
+    pub(crate) at: Position,
+    /// Unix milliseconds, or 0. It only serves to interleave subagents.
+    pub(crate) time: i64,
+    pub(crate) delegated: bool,
+    pub(crate) step: T,
+}
+
+impl<T> Entry<T> {
+    /// Another step in the same place.
+    pub(crate) fn with<U>(&self, step: U) -> Entry<U> {
+        Entry { at: self.at, time: self.time, delegated: self.delegated, step }
+    }
+
+    /// Separates the step from its place.
+    pub(crate) fn split(self) -> (Entry<()>, T) {
+        (self.with(()), self.step)
+    }
+}
+
+pub(crate) enum Step {
+    /// Something that needs no pairing.
+    Event(What),
+    /// A call, whose reply may come much later or never.
+    Call(Key, Call),
+    /// The reply to the oldest unanswered call with this key.
+    Reply(Key, Reply),
+    /// A harness's own record of a finished call. It outranks the reply that the model saw, and
+    /// stands alone if the call itself was not recorded.
+    Observed(Key, Box<(Call, Reply)>),
+    /// News of a background job, by its id.
+    Job(String, Box<Reply>),
+}
+
+pub(crate) enum Call {
+    Shell {
+        script: String,
+        directory: Option<Box<str>>,
+        by_user: bool,
+    },
+    Edit(Vec<(String, Change)>),
+    Read(String),
+    /// A look at a background job, by its id.
+    Poll(String),
+    /// The whole to-do list, with whether each entry is done.
+    Todos(Vec<(String, bool)>),
+    AddTodo(String),
+    UpdateTodo {
+        id: Box<str>,
+        text: Option<Box<str>>,
+        state: Option<TodoState>,
+    },
+    /// Questions for the user, each with the id under which its answer comes back.
+    Ask(Vec<(String, String)>),
+    /// A plan for the user to approve.
+    Propose(String),
+    /// A task for a subagent.
+    Delegate(String),
+    Other {
+        action: Box<str>,
+        subject: Box<str>,
+    },
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum TodoState {
+    Open,
+    Done,
+    Dropped,
+}
+
+pub(crate) struct Reply {
+    pub(crate) text: String,
+    pub(crate) outcome: Outcome,
+}
+
+pub(crate) enum Outcome {
+    /// The call ended. `Code(0)` is plain success, for any tool.
+    Ended(Exit),
+    /// It succeeded, and made a new file.
+    CreatedFile,
+    /// It succeeded, and made the to-do with this id.
+    CreatedTodo(Box<str>),
+    /// It goes on in the background, as the job with this id.
+    Started(Box<str>),
+    /// The harness did not run it: bad arguments, a hook, or a failed sibling.
+    NotRun,
+    /// The user said no. The reply's text is their feedback.
+    Refused,
+    /// The user's answers, each with its question or the question's id.
+    Answered(Box<[(String, String)]>),
+}
+
+impl Reply {
+    pub(crate) fn new(text: impl Into<String>, outcome: Outcome) -> Reply {
+        Reply { text: bound(text.into()), outcome }
+    }
+
+    pub(crate) fn ended(text: impl Into<String>, exit: Exit) -> Reply {
+        Reply::new(text, Outcome::Ended(exit))
+    }
+}
+
+/// Keeps the two ends of a very long output. A cut could hide a secret from the rules that find
+/// it, so the text is redacted first, whatever the user asked for.
+pub(crate) fn bound(text: String) -> String {
+    if text.len() <= 4 * OUTPUT_END {
+        return text;
+    }
+    let text = passdown_redact::redact(&text);
+    let head = text.floor_char_boundary(OUTPUT_END);
+    let tail = text.ceil_char_boundary(text.len().saturating_sub(OUTPUT_END).max(head));
+    format!("{}\n…\n{}", &text[..head], &text[tail..])
+}
+
+impl Step {
+    pub(crate) fn prompt(text: impl Into<String>) -> Step {
+        Step::Event(What::Prompt { text: text.into(), mid_turn: false })
+    }
+
+    pub(crate) fn said(text: impl Into<String>, interim: bool) -> Step {
+        Step::Event(What::Said { text: text.into(), interim })
+    }
+
+    pub(crate) fn stop(reason: Stop) -> Step {
+        Step::Event(What::Stop { reason, message: String::new() })
+    }
+
+    /// A failed request to the model. `code` is the source's own name or number for the error.
+    pub(crate) fn failure(code: &str, message: impl Into<String>) -> Step {
+        const LIMITS: [&str; 12] = [
+            "429",
+            "rate_limit",
+            "rate limit",
+            "usage_limit",
+            "usage limit",
+            "quota",
+            "hit your",
+            "limit reached",
+            "resource_exhausted",
+            "credit balance",
+            "billing_error",
+            "out of extra usage",
+        ];
+        let message = message.into();
+        let words = format!("{code} {message}").to_lowercase();
+        let names_limit = |sign: &&str| match *sign {
+            "429" => words.split(|c: char| !c.is_alphanumeric()).any(|word| word == "429"),
+            sign => words.contains(sign),
+        };
+        let is_limit = LIMITS.iter().any(names_limit) && !words.contains("context");
+        Step::Event(What::Stop {
+            reason: if is_limit { Stop::UsageLimit } else { Stop::Error },
+            message,
+        })
+    }
+
+    /// A command that the user ran through the agent's prompt.
+    pub(crate) fn user_command(script: String, reply: Reply) -> Step {
+        Step::Observed(0, Box::new((Call::Shell { script, directory: None, by_user: true }, reply)))
+    }
+
+    /// Turns a step of a rewound turn into what outlives it. Returns false if nothing does.
+    pub(crate) fn rewind(&mut self) -> bool {
+        let call = match self {
+            Step::Call(_, call) => call,
+            Step::Observed(_, observed) => &mut observed.0,
+            _ => return false,
+        };
+        let Call::Edit(files) = call else { return false };
+        let paths: Vec<&str> = files.iter().map(|(path, _)| path.as_str()).collect();
+        *self = Step::Event(What::RewoundEdit(paths.join("\n")));
+        true
+    }
+
+    /// Whether a subagent's step matters to its parent: its words are not the user's or the agent's.
+    pub(crate) fn is_work(&self) -> bool {
+        match self {
+            Step::Call(_, call) => {
+                matches!(call, Call::Shell { .. } | Call::Edit(_) | Call::Poll(_))
+            }
+            Step::Reply(_, reply) => !matches!(reply.outcome, Outcome::Answered(_)),
+            Step::Observed(..) | Step::Job(..) => true,
+            Step::Event(what) => matches!(what, What::RewoundEdit(_)),
+        }
+    }
+
+    pub(crate) fn opens_session(&self) -> bool {
+        matches!(self, Step::Event(What::Prompt { .. } | What::Summary(_) | What::Proposal { .. }))
+    }
+
+    /// Whether this step, as the last one, would tell how the session stopped.
+    pub(crate) fn shows_state(&self) -> bool {
+        matches!(
+            self,
+            Step::Call(..)
+                | Step::Event(What::Prompt { .. } | What::Said { .. } | What::Stop { .. })
+        )
+    }
+
+    /// The bytes of text that skimming would have saved.
+    pub(crate) fn weight(&self) -> usize {
+        size_of::<Entry>()
+            + match self {
+                Step::Event(What::Said { text, .. } | What::Report(text) | What::Summary(text)) => {
+                    text.len()
+                }
+                Step::Call(_, Call::Shell { script, .. }) => script.len(),
+                Step::Reply(_, reply) => reply.text.len(),
+                Step::Observed(_, observed) => observed.1.text.len(),
+                Step::Job(_, reply) => reply.text.len(),
+                _ => 0,
+            }
+    }
+}

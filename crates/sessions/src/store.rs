@@ -1,0 +1,207 @@
+//! Finds the sessions in every agent's store, reading only the two ends of each.
+
+use std::cmp::Reverse;
+use std::collections::{HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::{fs, io};
+
+use jiff::Timestamp;
+
+use crate::lines::Extent;
+use crate::session::Draft;
+use crate::{Agent, Environment, Error, Input, Location, Project, Stop, parallel};
+
+/// The bytes of linked files that are read in full. Further ones are skimmed.
+pub(crate) const HELPER_BYTES: u64 = 32 << 20;
+
+/// A stored session at a glance.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Listing {
+    /// The agent that wrote it.
+    pub agent: Agent,
+    /// Its id.
+    pub id: String,
+    /// Where it is stored.
+    pub location: Location,
+    /// The directory where the agent last worked.
+    pub cwd: Option<String>,
+    /// Its name, its title or its whole first message. It is not redacted.
+    pub title: String,
+    /// The time of its last record.
+    pub updated: Timestamp,
+    /// Why it stopped.
+    pub stopped: Stop,
+    first_cwd: Option<String>,
+}
+
+impl Listing {
+    /// Whether the session started or ended in this project.
+    pub fn is_in(&self, project: &Project) -> bool {
+        [&self.cwd, &self.first_cwd].into_iter().flatten().any(|cwd| project.contains(cwd))
+    }
+}
+
+/// The real sessions on a machine: no subagent's, and no empty one.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Catalog {
+    /// Newest first.
+    pub sessions: Vec<Listing>,
+    /// The stores that were looked in, whether they exist or not.
+    pub searched: Vec<PathBuf>,
+    /// The stores and files that could not be read.
+    pub warnings: Vec<String>,
+}
+
+impl Catalog {
+    /// Lists the sessions of one agent, or of all.
+    pub fn load(environment: &Environment, agent: Option<Agent>) -> Catalog {
+        Catalog::load_where(environment, agent, |_| true)
+    }
+
+    /// Lists the sessions whose id starts with `prefix`.
+    pub fn with_id(environment: &Environment, agent: Option<Agent>, prefix: &str) -> Catalog {
+        let load = |wanted: &dyn Fn(&Location) -> bool| {
+            let mut catalog = Catalog::load_where(environment, agent, wanted);
+            catalog.sessions.retain(|session| session.id.starts_with(prefix));
+            catalog
+        };
+        // Most stores put the id in the path, which saves opening the other files.
+        let named =
+            load(&|location| location.key.is_some() || location.to_string().contains(prefix));
+        if named.sessions.is_empty() { load(&|_| true) } else { named }
+    }
+
+    fn load_where(
+        environment: &Environment,
+        only: Option<Agent>,
+        wanted: impl Fn(&Location) -> bool,
+    ) -> Catalog {
+        let mut catalog = Catalog::default();
+        for agent in Agent::all().filter(|agent| only.is_none_or(|only| only == *agent)) {
+            let Some(store) = &agent.reader().store else { continue };
+            let mut found = Found::default();
+            for root in agent.stores(environment) {
+                (store.find)(&root, &mut found);
+                catalog.searched.push(root);
+            }
+            found.locations.retain(&wanted);
+            catalog.warnings.append(&mut found.warnings);
+            for glance in parallel::map(&found.locations, |(), location| {
+                glance(agent, location, &found.names)
+            }) {
+                match glance {
+                    Ok(listing) => catalog.sessions.extend(listing),
+                    Err(Error::Io { name, source }) => {
+                        catalog.warnings.push(format!("cannot read {name}: {source}"))
+                    }
+                    Err(error) => catalog.warnings.push(error.to_string()),
+                }
+            }
+        }
+        catalog.sessions.sort_by_cached_key(|session| {
+            Reverse((session.updated, modified(&session.location), session.location.clone()))
+        });
+        // One session can have several files: its segments, or a compressed copy.
+        let mut seen = HashSet::new();
+        catalog.sessions.retain(|session| seen.insert((session.agent.id(), session.id.clone())));
+        catalog
+    }
+}
+
+fn glance(
+    agent: Agent,
+    location: &Location,
+    names: &HashMap<String, String>,
+) -> Result<Option<Listing>, Error> {
+    let mut input = Input::open(location)?;
+    input.extent = Extent::Ends;
+    let session = (agent.reader().read)(&input)?.finish(agent, None);
+    let Some(first_words) = session.first_words().filter(|_| !session.is_helper) else {
+        return Ok(None);
+    };
+    let title = names.get(&session.id).or(session.name.as_ref()).or(session.title.as_ref());
+    let stem = || location.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(Some(Listing {
+        agent,
+        location: location.clone(),
+        title: title.map_or(first_words, String::as_str).to_owned(),
+        updated: session.ended.or_else(|| modified(location)).unwrap_or_default(),
+        stopped: session.stopped(),
+        id: if session.id.is_empty() { stem() } else { session.id },
+        cwd: session.cwd,
+        first_cwd: session.first_cwd,
+    }))
+}
+
+fn modified(location: &Location) -> Option<Timestamp> {
+    fs::metadata(&location.path).ok()?.modified().ok()?.try_into().ok()
+}
+
+/// What a look through a store turned up.
+#[derive(Default)]
+pub(crate) struct Found {
+    pub(crate) locations: Vec<Location>,
+    /// Names that the store keeps outside its sessions, by id.
+    pub(crate) names: HashMap<String, String>,
+    pub(crate) warnings: Vec<String>,
+}
+
+impl Found {
+    /// Adds the files with a wanted name, down to `depth` levels, in a fixed order.
+    pub(crate) fn add_files(&mut self, folder: &Path, depth: usize, wanted: fn(&str) -> bool) {
+        let mut entries: Vec<fs::DirEntry> = match fs::read_dir(folder) {
+            Ok(entries) => entries.flatten().collect(),
+            Err(error)
+                if matches!(
+                    error.kind(),
+                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
+                ) =>
+            {
+                return;
+            }
+            Err(error) => {
+                return self.warnings.push(format!("cannot read {}: {error}", folder.display()));
+            }
+        };
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        for entry in entries {
+            let path = entry.path();
+            // Only regular files count: opening a named pipe would wait for ever.
+            let is_file = entry
+                .file_type()
+                .is_ok_and(|kind| kind.is_file() || (kind.is_symlink() && path.is_file()));
+            if is_file && wanted(&entry.file_name().to_string_lossy()) {
+                self.locations.push(Location::file(path));
+            } else if !is_file && depth > 1 {
+                self.add_files(&path, depth - 1, wanted);
+            }
+        }
+    }
+}
+
+/// Reads subagents' files, the newest in full. One that cannot be read costs only a warning.
+pub(crate) fn read_helpers(
+    mut locations: Vec<Location>,
+    read: fn(&Input) -> Result<Draft, Error>,
+    warnings: &mut Vec<String>,
+) -> Vec<(Location, Draft)> {
+    locations.sort_by_cached_key(|location| Reverse(modified(location)));
+    let (mut helpers, mut room) = (Vec::new(), HELPER_BYTES);
+    for location in locations {
+        let helper = Input::open(&location).and_then(|mut input| {
+            if room == 0 {
+                input.extent = Extent::Skim;
+            }
+            room = room.saturating_sub(input.length);
+            read(&input)
+        });
+        match helper {
+            Ok(helper) => helpers.push((location, helper)),
+            Err(error) => warnings.push(format!("a subagent's work is missing: {error}")),
+        }
+    }
+    helpers.sort_by(|a, b| a.0.cmp(&b.0));
+    helpers
+}

@@ -1,0 +1,353 @@
+//! Pairs calls with their replies, follows background jobs, and so turns steps into events.
+
+mod todos;
+
+use std::collections::VecDeque;
+
+use rustc_hash::FxHashMap;
+
+use crate::step::{Call, Entry, Key, Outcome, Reply, Step, bound};
+use crate::{Change, Command, Event, Exit, Output, Position, Todo, What};
+use todos::Todos;
+
+/// The reads whose content is kept, in case one of them is a handoff.
+const OPENING_READS: usize = 8;
+/// How far back a harness's record of a command looks for the call that started it.
+const RECENT_CALLS: usize = 64;
+
+pub(crate) fn assemble(entries: Vec<Entry>) -> (Vec<Event>, Vec<Todo>) {
+    let mut timeline = Timeline::default();
+    for entry in entries {
+        let (place, step) = entry.split();
+        timeline.add(&place, step);
+    }
+    timeline.finish()
+}
+
+type Place = Entry<()>;
+
+/// A call that waits for its reply, and the slots that it took.
+struct Pending {
+    slots: std::ops::Range<usize>,
+    /// The call, if its events do not already say everything about it.
+    call: Option<Call>,
+    at: Position,
+}
+
+#[derive(Default)]
+struct Timeline {
+    /// A slot is emptied when its call turns out not to have happened.
+    slots: Vec<Option<Event>>,
+    /// Ids are not always unique, so calls with the same one are answered in order.
+    pending: FxHashMap<Key, VecDeque<Pending>>,
+    jobs: FxHashMap<String, usize>,
+    todos: Todos,
+    reads: usize,
+}
+
+impl Timeline {
+    fn add(&mut self, place: &Place, step: Step) {
+        match step {
+            Step::Event(What::RewoundEdit(paths)) => {
+                paths.lines().for_each(|path| self.push(place, What::RewoundEdit(path.to_owned())));
+            }
+            Step::Event(what) => {
+                if matches!(what, What::Prompt { mid_turn: false, .. }) {
+                    let slots = &self.slots;
+                    let is_delegated = |call: &Pending| {
+                        slots[call.slots.clone()].iter().flatten().any(|e| e.delegated)
+                    };
+                    self.pending.retain(|_, calls| {
+                        calls.len() < RECENT_CALLS && calls.iter().any(is_delegated)
+                    });
+                }
+                self.push(place, what);
+            }
+            Step::Call(key, call) => {
+                let pending = self.start(place, call);
+                self.pending.entry(key).or_default().push_back(pending);
+            }
+            Step::Reply(key, reply) => {
+                if let Some(pending) = self.take(key) {
+                    self.settle(place, pending, reply);
+                }
+            }
+            Step::Observed(key, observed) => {
+                let (call, reply) = *observed;
+                let pending = match (self.take(key), &call) {
+                    // The harness knows the real paths, and which files are new.
+                    (Some(pending), Call::Edit(_)) => {
+                        self.slots[pending.slots].fill(None);
+                        None
+                    }
+                    (pending, _) => pending.or_else(|| self.unfinished(&call)),
+                };
+                let pending = pending.unwrap_or_else(|| self.start(place, call));
+                if let Some(command) = self.command(pending.slots.start) {
+                    command.output = None;
+                }
+                self.settle(place, pending, reply);
+            }
+            Step::Job(job, reply) => self.update_job(place, &job, *reply),
+        }
+    }
+
+    fn push(&mut self, place: &Place, what: What) {
+        self.slots.push(Some(Event { at: place.at, delegated: place.delegated, what }));
+    }
+
+    fn take(&mut self, key: Key) -> Option<Pending> {
+        let mut calls = self.pending.remove(&key)?;
+        let oldest = calls.pop_front();
+        if !calls.is_empty() {
+            self.pending.insert(key, calls);
+        }
+        oldest
+    }
+
+    fn command(&mut self, slot: usize) -> Option<&mut Command> {
+        match &mut self.slots.get_mut(slot)?.as_mut()?.what {
+            What::Command(command) => Some(command),
+            _ => None,
+        }
+    }
+
+    /// A recent run of the same command that has not ended.
+    fn unfinished(&mut self, call: &Call) -> Option<Pending> {
+        let Call::Shell { script, by_user: false, .. } = call else { return None };
+        let slot =
+            (self.slots.len().saturating_sub(RECENT_CALLS)..self.slots.len()).rfind(|slot| {
+                self.command(*slot)
+                    .is_some_and(|command| command.script == *script && !has_ended(command))
+            })?;
+        Some(Pending { slots: slot..slot + 1, call: None, at: Position::default() })
+    }
+
+    fn start(&mut self, place: &Place, call: Call) -> Pending {
+        let first = self.slots.len();
+        let tool = |action: &str, subject: &str| What::Tool {
+            action: action.into(),
+            subject: subject.into(),
+            output: None,
+        };
+        let mut kept = None;
+        match call {
+            Call::Shell { script, directory, by_user } => {
+                let command =
+                    Command { script, directory: directory.map(Into::into), by_user, output: None };
+                self.push(place, What::Command(Box::new(command)));
+            }
+            Call::Edit(files) => {
+                for (path, change) in files {
+                    self.push(place, What::Edit { path, change, confirmed: false });
+                }
+            }
+            Call::Read(path) => self.push(place, What::Read { path, text: None }),
+            Call::Propose(text) => self.push(place, What::Proposal { text, approved: false }),
+            Call::Other { action, subject } => self.push(place, tool(&action, &subject)),
+            Call::Delegate(ref subject) => {
+                self.push(place, tool("start a subagent", subject));
+                kept = Some(call);
+            }
+            Call::Ask(ref questions) => {
+                // Until they are answered, questions are the last thing that the agent said.
+                let questions: Vec<&str> =
+                    questions.iter().map(|(_, text)| text.as_str()).collect();
+                self.push(place, What::Said { text: questions.join("\n"), interim: true });
+                kept = Some(call);
+            }
+            Call::Poll(_) => {
+                self.push(place, tool("wait", ""));
+                kept = Some(call);
+            }
+            Call::Todos(_) | Call::AddTodo(_) | Call::UpdateTodo { .. } => {
+                self.todos.apply(place.at, &call);
+                self.push(place, tool("update the to-do list", ""));
+                kept = Some(call).filter(|call| matches!(call, Call::AddTodo(_)));
+            }
+        }
+        Pending { slots: first..self.slots.len(), call: kept, at: place.at }
+    }
+
+    fn settle(&mut self, place: &Place, pending: Pending, reply: Reply) {
+        match (&reply.outcome, pending.call) {
+            (Outcome::Refused, _) => self.refuse(place, pending.slots, reply.text),
+            (Outcome::NotRun, _) => self.slots[pending.slots].fill(None),
+            (Outcome::Answered(answers), call) => {
+                self.slots[pending.slots].fill(None);
+                let asked = if let Some(Call::Ask(asked)) = call { asked } else { Vec::new() };
+                for (id, answer) in answers {
+                    let question =
+                        asked.iter().find(|(asked, _)| asked == id).map_or(id, |found| &found.1);
+                    self.push(
+                        place,
+                        What::Answer { question: question.clone(), answer: answer.clone() },
+                    );
+                }
+            }
+            (Outcome::CreatedTodo(id), _) => {
+                self.todos.name(pending.at, id);
+                self.record(place, pending.slots, reply);
+            }
+            (_, Some(Call::Poll(job))) => {
+                self.record(place, pending.slots, Reply::ended("", Exit::Code(0)));
+                self.update_job(place, &job, reply);
+            }
+            (Outcome::Ended(Exit::Code(0)), Some(Call::Delegate(_))) => {
+                self.record(place, pending.slots, Reply::ended("", Exit::Code(0)));
+                if !reply.text.is_empty() {
+                    self.push(place, What::Report(reply.text));
+                }
+            }
+            _ => self.record(place, pending.slots, reply),
+        }
+    }
+
+    fn refuse(&mut self, place: &Place, slots: std::ops::Range<usize>, feedback: String) {
+        let mut call = String::new();
+        for slot in &mut self.slots[slots] {
+            call = match slot.as_ref().map(|event| &event.what) {
+                Some(What::Command(command)) => command.script.clone(),
+                Some(What::Edit { path, .. }) => format!("edit {path}"),
+                Some(What::Read { path, .. }) => format!("read {path}"),
+                Some(What::Tool { action, subject, .. }) => {
+                    format!("{action} {subject}").trim().to_owned()
+                }
+                // A refused plan or question was still put to the user, so it stays.
+                Some(What::Proposal { .. }) => {
+                    call = "the agent's plan".to_owned();
+                    continue;
+                }
+                _ => continue,
+            };
+            *slot = None;
+        }
+        let feedback = Some(feedback).filter(|words| !words.trim().is_empty());
+        match feedback {
+            Some(text) if call.is_empty() => {
+                self.push(place, What::Prompt { text, mid_turn: true })
+            }
+            None if call.is_empty() => {}
+            feedback => self.push(place, What::Refusal { call, feedback }),
+        }
+    }
+
+    /// Writes an ordinary reply into the events of its call.
+    fn record(&mut self, place: &Place, slots: std::ops::Range<usize>, mut reply: Reply) {
+        let exit = exit_of(&reply.outcome);
+        let worked = matches!(exit, Exit::Code(0) | Exit::Unknown);
+        let mut job_file = None;
+        for slot in slots {
+            let Some(event) = &mut self.slots[slot] else { continue };
+            let mut output =
+                || Output { at: place.at, text: std::mem::take(&mut reply.text), exit };
+            match &mut event.what {
+                What::Command(command) if has_ended(command) => {}
+                What::Command(command) => {
+                    let output = command.output.insert(output());
+                    job_file =
+                        job_in(&command.script, &self.jobs).map(|job| (job, output.text.clone()));
+                    if let Outcome::Started(job) = &reply.outcome {
+                        self.jobs.insert(job.to_string(), slot);
+                    }
+                }
+                What::Tool { output: kept, .. } => *kept = Some(Box::new(output())),
+                What::Edit { .. } if !worked => self.slots[slot] = None,
+                What::Edit { change, confirmed, .. } => {
+                    *confirmed = true;
+                    if matches!(reply.outcome, Outcome::CreatedFile) {
+                        *change = Change::Created;
+                    }
+                }
+                What::Read { path, text } if worked => {
+                    self.reads += 1;
+                    if let Some(job) = job_in(path, &self.jobs) {
+                        job_file = Some((job, without_line_numbers(&reply.text)));
+                    } else if self.reads <= OPENING_READS {
+                        *text = Some(without_line_numbers(&reply.text));
+                    }
+                }
+                What::Proposal { approved, .. } => *approved = worked,
+                _ => {}
+            }
+        }
+        if let Some((job, text)) = job_file {
+            self.update_job(place, &job, Reply::ended(text, Exit::Running));
+        }
+    }
+
+    fn update_job(&mut self, place: &Place, job: &str, reply: Reply) {
+        let Some(slot) = self.jobs.get(job).copied() else { return };
+        let Some(Command { output: Some(output), .. }) = self.command(slot) else { return };
+        let exit = exit_of(&reply.outcome);
+        let ends_it = output.exit == Exit::Running && !matches!(exit, Exit::Running | Exit::Failed);
+        let is_news = !reply.text.trim().is_empty()
+            && exit != Exit::Failed
+            && !output.text.ends_with(&reply.text);
+        if ends_it {
+            output.exit = exit;
+        }
+        if is_news {
+            let separator =
+                if output.text.is_empty() || output.text.ends_with('\n') { "" } else { "\n" };
+            output.text = bound(std::mem::take(&mut output.text) + separator + &reply.text);
+        }
+        if ends_it || is_news {
+            output.at = place.at;
+        }
+    }
+
+    fn finish(self) -> (Vec<Event>, Vec<Todo>) {
+        // `filter_map` lets the vector be reused in place, where `flatten` would copy it.
+        #[expect(clippy::filter_map_identity)]
+        let mut events: Vec<Event> = self.slots.into_iter().filter_map(|slot| slot).collect();
+        // A missing reply only casts doubt on an edit if the agent never spoke again.
+        let last_word =
+            events.iter().rposition(|event| matches!(event.what, What::Said { .. })).unwrap_or(0);
+        for event in &mut events[..last_word] {
+            if let What::Edit { confirmed, .. } = &mut event.what {
+                *confirmed = true;
+            }
+        }
+        (events, self.todos.finish())
+    }
+}
+
+fn has_ended(command: &Command) -> bool {
+    command.output.as_ref().is_some_and(|output| output.exit != Exit::Running)
+}
+
+fn exit_of(outcome: &Outcome) -> Exit {
+    match outcome {
+        Outcome::Ended(exit) => *exit,
+        Outcome::Started(_) => Exit::Running,
+        Outcome::NotRun | Outcome::Refused => Exit::Failed,
+        Outcome::CreatedFile | Outcome::CreatedTodo(_) | Outcome::Answered(_) => Exit::Code(0),
+    }
+}
+
+/// The job whose output file, `ID.output`, a path or a command names.
+fn job_in(text: &str, jobs: &FxHashMap<String, usize>) -> Option<String> {
+    let job = text.split_once(".output")?.0.rsplit(['/', '\\']).next()?;
+    jobs.contains_key(job).then(|| job.to_owned())
+}
+
+/// Read tools put a number before each line, followed by a tab, an arrow or the like.
+fn without_line_numbers(text: &str) -> String {
+    let mut expected = None;
+    let lines = text.lines().map(|line| {
+        let numbered = line.trim_start_matches(' ');
+        let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = numbered[..numbered.len() - rest.len()].parse::<u64>().ok();
+        let content =
+            ["\t", "→", ": ", "| ", " | "].iter().find_map(|mark| rest.strip_prefix(mark));
+        match (number, content.or(matches!(rest, "" | ":" | "|").then_some(""))) {
+            (Some(number), Some(content)) if expected.is_none_or(|expected| expected == number) => {
+                expected = number.checked_add(1);
+                content
+            }
+            _ => line,
+        }
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}

@@ -1,0 +1,30 @@
+//! `passdown [SESSION]`: the main job.
+
+use std::io::{self, IsTerminal};
+
+use crate::handoff::HandoffArgs;
+use crate::locate::{Context, SessionArgs};
+use crate::output::OutputArgs;
+use crate::terminal;
+
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(crate) struct Args {
+    #[command(flatten)]
+    session: SessionArgs,
+    #[command(flatten)]
+    handoff: HandoffArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
+    let session = args.session.read(context)?;
+    args.output.deliver(&args.handoff.distill(context, &session)?)?;
+    if args.output.path().is_none() && io::stdout().is_terminal() {
+        terminal::hint(
+            "`passdown to AGENT` starts the next agent with this, and `--copy` puts it on the clipboard",
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,151 @@
+//! `passdown list`: the sessions on this machine.
+
+use std::fmt::Write;
+
+use jiff::Timestamp;
+use passdown_packet::{Redaction, clip, printable};
+use passdown_sessions::{Agent, Catalog, Input, Listing};
+use serde::Serialize;
+
+use crate::locate::{Context, short_id};
+use crate::{handoff, lookup, terminal};
+
+const TITLE_WIDTH: usize = 64;
+
+/// List the sessions for this directory, newest first
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(crate) struct Args {
+    /// List the sessions of every directory
+    #[arg(long)]
+    all: bool,
+
+    /// Keep the sessions that hold this text, in any letter case
+    #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
+    grep: Option<String>,
+
+    /// Keep this agent's sessions
+    #[arg(long, value_name = "AGENT")]
+    from: Option<Agent>,
+
+    /// Print a JSON array
+    #[arg(long)]
+    json: bool,
+
+    /// Leave secrets in the titles
+    #[arg(long)]
+    no_redact: bool,
+}
+
+/// A session as it is shown: redacted, and safe to print.
+#[derive(Debug, Serialize)]
+pub(crate) struct Row {
+    pub(crate) id: String,
+    pub(crate) agent: &'static str,
+    pub(crate) path: String,
+    pub(crate) cwd: Option<String>,
+    pub(crate) title: String,
+    pub(crate) updated: String,
+    pub(crate) stopped: &'static str,
+}
+
+impl Row {
+    pub(crate) fn new(listing: &Listing, redaction: Redaction) -> Row {
+        let line = |text: &str| printable(text).replace(['\n', '\t'], " ");
+        Row {
+            id: line(&listing.id),
+            agent: listing.agent.id(),
+            path: line(&listing.location.to_string()),
+            cwd: listing.cwd.as_deref().map(line),
+            title: passdown_distill::title(&listing.title, redaction),
+            updated: listing.updated.to_string(),
+            stopped: listing.stopped.name(),
+        }
+    }
+}
+
+pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
+    let mut catalog = if args.all {
+        Catalog::load(&context.environment, args.from)
+    } else {
+        context.sessions_here(args.from)
+    };
+    catalog.warnings.iter().for_each(terminal::warn);
+    let redaction = handoff::redaction(args.no_redact);
+    let found = catalog.sessions.len();
+    if let Some(text) = &args.grep {
+        catalog.sessions.retain(|session| {
+            holds(session, text, redaction).unwrap_or_else(|error| {
+                terminal::warn(format_args!("{error:#}"));
+                false
+            })
+        });
+    }
+
+    let rows: Vec<Row> =
+        catalog.sessions.iter().map(|session| Row::new(session, redaction)).collect();
+    if args.json {
+        terminal::data((serde_json::to_string_pretty(&rows)? + "\n").as_bytes())?;
+    } else if !rows.is_empty() {
+        terminal::data(table(&catalog.sessions, &rows, args.all).as_bytes())?;
+    } else if found > 0 {
+        terminal::note(format_args!("None of the {found} sessions holds that text"));
+    } else if args.all {
+        let stores: Vec<String> =
+            catalog.searched.iter().map(|store| store.display().to_string()).collect();
+        terminal::note(format_args!("No sessions in:\n  {}", stores.join("\n  ")));
+    } else {
+        terminal::note(format_args!("There is {}", context.nothing_here(&catalog)));
+    }
+    Ok(())
+}
+
+fn holds(session: &Listing, text: &str, redaction: Redaction) -> anyhow::Result<bool> {
+    let mut is_found =
+        redaction.apply(&session.title).to_lowercase().contains(&text.to_lowercase());
+    if !is_found {
+        lookup::search(&Input::open(&session.location)?, text, redaction, |_| {
+            is_found = true;
+            false
+        })?;
+    }
+    Ok(is_found)
+}
+
+fn table(sessions: &[Listing], rows: &[Row], with_directory: bool) -> String {
+    let now = Timestamp::now();
+    let mut lines =
+        vec![["AGENT", "ID", "AGE", "STOPPED", "DIRECTORY", "TITLE"].map(str::to_owned)];
+    lines.extend(sessions.iter().zip(rows).map(|(session, row)| {
+        [
+            row.agent.to_owned(),
+            short_id(&row.id).to_owned(),
+            age(session.updated, now),
+            row.stopped.replace('_', " "),
+            row.cwd.clone().unwrap_or_else(|| "?".to_owned()),
+            clip(&row.title, TITLE_WIDTH).into_owned(),
+        ]
+    }));
+    let padded = if with_directory { 5 } else { 4 };
+    let width = |column: usize| {
+        lines.iter().map(|line| line[column].chars().count()).max().unwrap_or(0).min(TITLE_WIDTH)
+    };
+    let widths: Vec<usize> = (0..padded).map(width).collect();
+    let mut out = String::new();
+    for line in &lines {
+        for (cell, width) in line.iter().zip(&widths) {
+            let _ = write!(out, "{cell:width$}  ");
+        }
+        let _ = writeln!(out, "{}", line[5]);
+    }
+    out
+}
+
+pub(crate) fn age(then: Timestamp, now: Timestamp) -> String {
+    match (now.as_second() - then.as_second()) / 60 {
+        ..1 => "now".to_owned(),
+        minutes @ ..60 => format!("{minutes} min"),
+        minutes @ ..2880 => format!("{} h", minutes / 60),
+        minutes => format!("{} days", minutes / 1440),
+    }
+}

@@ -1,0 +1,191 @@
+//! Decides which session the user means.
+
+use std::io::{self, IsTerminal};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, bail};
+use passdown_packet::counted;
+use passdown_sessions::{Agent, Catalog, Environment, Input, Listing, Location, Project, Session};
+
+use crate::terminal;
+
+/// The candidates that an error about an ambiguous id lists.
+const MOST_CANDIDATES: usize = 8;
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct SessionArgs {
+    /// A session file, `-` for standard input, an id or the start of one
+    ///
+    /// The default is the calling agent's own session, or else the newest one for this directory,
+    /// its repository or its worktrees.
+    pub(crate) session: Option<PathBuf>,
+
+    /// Take only this agent's sessions, and read a file as this agent's
+    #[arg(long, value_name = "AGENT")]
+    pub(crate) from: Option<Agent>,
+}
+
+impl SessionArgs {
+    /// Reads the session, and says on standard error which one it is.
+    pub(crate) fn read(&self, context: &Context) -> anyhow::Result<Session> {
+        let chosen = match &self.session {
+            Some(name) => context.open(name, self.from)?,
+            None => context.open_default(self.from)?,
+        };
+        let session = chosen.read()?;
+        let place =
+            session.location.as_ref().map_or("standard input".to_owned(), Location::to_string);
+        let name = format!("{} session {}", session.agent.name(), short_id(&session.id));
+        terminal::note(format_args!("Read {}{} from {place}", name.trim_end(), chosen.reason));
+        Ok(session)
+    }
+}
+
+/// Where passdown is running.
+#[derive(Clone, Debug)]
+pub(crate) struct Context {
+    pub(crate) environment: Environment,
+    pub(crate) directory: PathBuf,
+}
+
+/// An open session, and why it was chosen.
+pub(crate) struct Chosen {
+    pub(crate) input: Input,
+    agent: Option<Agent>,
+    reason: &'static str,
+}
+
+impl Chosen {
+    pub(crate) fn listed(listing: &Listing) -> anyhow::Result<Chosen> {
+        Ok(Chosen {
+            input: Input::open(&listing.location)?,
+            agent: Some(listing.agent),
+            reason: "",
+        })
+    }
+
+    pub(crate) fn read(&self) -> anyhow::Result<Session> {
+        Ok(self.input.read(self.agent)?)
+    }
+}
+
+impl Context {
+    pub(crate) fn current() -> anyhow::Result<Context> {
+        let directory = std::env::current_dir()
+            .context("the current directory is gone or unreadable; change to another")?;
+        Ok(Context { environment: Environment::current(), directory })
+    }
+
+    /// The sessions of this directory, its repository and its worktrees, newest first.
+    pub(crate) fn sessions_here(&self, from: Option<Agent>) -> Catalog {
+        let mut catalog = Catalog::load(&self.environment, from);
+        let project = Project::around(&self.directory);
+        catalog.sessions.retain(|session| session.is_in(&project));
+        catalog
+    }
+
+    /// Opens `-`, a file, or the session that an id or its start names.
+    pub(crate) fn open(&self, name: &Path, from: Option<Agent>) -> anyhow::Result<Chosen> {
+        let path = self.directory.join(name);
+        let input = if name == Path::new("-") {
+            if io::stdin().is_terminal() {
+                terminal::note("Reading a session from standard input; end it with Ctrl-D");
+            }
+            Input::from_stream("standard input", io::stdin().lock())?
+        } else if path.is_dir() {
+            bail!(
+                "{} is a directory; run `passdown list` in it to see its sessions",
+                path.display()
+            );
+        } else if path.exists() || name.components().count() > 1 {
+            Input::open(&Location::file(path))?
+        } else {
+            return Chosen::listed(&self.find(&name.to_string_lossy(), from)?);
+        };
+        Ok(Chosen { input, agent: from, reason: "" })
+    }
+
+    /// The one stored session whose id is, or starts with, `id`.
+    pub(crate) fn find(&self, id: &str, from: Option<Agent>) -> anyhow::Result<Listing> {
+        let Catalog { mut sessions, searched, .. } = Catalog::with_id(&self.environment, from, id);
+        if sessions.iter().any(|session| session.id == id) {
+            sessions.retain(|session| session.id == id);
+        }
+        match sessions.len() {
+            0 => bail!(
+                "`{id}` is neither a file nor the id of a session in:{}\nRun `passdown list --all` to see the ids, or `passdown --help` for the commands",
+                indented(searched.iter().map(|store| store.display()))
+            ),
+            1 => Ok(sessions.swap_remove(0)),
+            count => {
+                let candidates = sessions
+                    .iter()
+                    .take(MOST_CANDIDATES)
+                    .map(|found| format!("{} {}", found.agent.id(), found.id));
+                bail!(
+                    "`{id}` starts {}:{}\nGive more of the id, or add --from AGENT",
+                    counted(count, "session id"),
+                    indented(candidates)
+                )
+            }
+        }
+    }
+
+    /// The calling agent's own session, or else the newest one here.
+    pub(crate) fn open_default(&self, from: Option<Agent>) -> anyhow::Result<Chosen> {
+        if let Some(own) = self.calling_session(from) {
+            return Ok(Chosen { reason: " (the calling agent's own)", ..Chosen::listed(&own)? });
+        }
+        let catalog = self.sessions_here(from);
+        catalog.warnings.iter().for_each(terminal::warn);
+        let Some(newest) = catalog.sessions.first() else { bail!(self.nothing_here(&catalog)) };
+        Ok(Chosen { reason: " (the newest here)", ..Chosen::listed(newest)? })
+    }
+
+    /// An agent that another one started inherits its variables too, so the newest session wins.
+    pub(crate) fn calling_session(&self, from: Option<Agent>) -> Option<Listing> {
+        let agents = Agent::all().filter(|agent| from.is_none_or(|from| from == *agent));
+        let own = agents.filter_map(|agent| {
+            self.find(agent.calling_session(&self.environment)?, Some(agent)).ok()
+        });
+        own.max_by_key(|session| session.updated)
+    }
+
+    pub(crate) fn nothing_here(&self, catalog: &Catalog) -> String {
+        format!(
+            "no session for {} in:{}\nTry `passdown list --all` for other directories, `passdown FILE` for a session file, or `passdown demo`",
+            self.directory.display(),
+            indented(catalog.searched.iter().map(|store| store.display())),
+        )
+    }
+
+    /// What `passdown show` needs to find this session again.
+    pub(crate) fn handle(&self, session: &Session) -> Option<String> {
+        let location = session.location.as_ref()?;
+        let is_stored = session
+            .agent
+            .stores(&self.environment)
+            .iter()
+            .any(|store| location.path.starts_with(store));
+        let names_it = |id: &&str| {
+            is_stored
+                && !id.is_empty()
+                && self.find(id, None).is_ok_and(|found| found.location == *location)
+        };
+        let id = [short_id(&session.id), &session.id].into_iter().find(names_it);
+        Some(id.map_or_else(|| location.to_string(), str::to_owned))
+    }
+}
+
+/// The start of a UUID. A time-ordered one needs more, as its first digits change only by the minute.
+pub(crate) fn short_id(id: &str) -> &str {
+    match id.as_bytes() {
+        bytes if bytes.len() != 36 || bytes[8] != b'-' || !id.is_ascii() => id,
+        bytes if bytes[14] == b'7' => &id[..13],
+        _ => &id[..8],
+    }
+}
+
+fn indented(lines: impl Iterator<Item = impl std::fmt::Display>) -> String {
+    lines.map(|line| format!("\n  {line}")).collect()
+}

@@ -1,0 +1,7 @@
+//! The binary, run as users run it: in a scratch home, with an empty environment.
+
+mod agents;
+mod builder;
+mod distill;
+mod readers;
+mod sandbox;
