@@ -31,6 +31,8 @@ pub struct Session {
     pub ended: Option<Timestamp>,
     /// Whether another agent, and not a person, started it.
     pub is_helper: bool,
+    /// Whether the source keeps the results of calls. If not, a missing result means nothing.
+    pub records_outcomes: bool,
     /// What happened, in order.
     pub events: Vec<Event>,
     /// The agent's to-do list as it last stood.
@@ -80,6 +82,7 @@ pub(crate) struct Draft {
     pub(crate) entries: Vec<Entry>,
     pub(crate) linked: Vec<Linked>,
     pub(crate) skimmed: usize,
+    pub(crate) lacks_outcomes: bool,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -99,6 +102,7 @@ impl Draft {
             started: time(self.facts.started),
             ended: time(self.facts.ended),
             is_helper: self.facts.is_helper,
+            records_outcomes: !self.lacks_outcomes,
             events,
             todos,
             linked: self.linked,
