@@ -22,4 +22,6 @@ pub(crate) enum Command {
     List(commands::list::Args),
     Show(commands::show::Args),
     Demo(commands::demo::Args),
+    #[command(name = crate::clipboard::HOLD, hide = true)]
+    HoldClipboard,
 }

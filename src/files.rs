@@ -1,9 +1,87 @@
-//! Writing a file so that nobody ever sees half of it.
+//! Reading the files that people hand us, and writing ours so that nobody sees half of one.
 
-use std::io::{self, Write};
+use std::borrow::Cow;
+use std::fs::File;
+use std::io::{self, IsTerminal, Read, Write};
 use std::path::Path;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
+use passdown_packet::archive::{Archive, UNPACKED_LIMIT};
+
+use crate::terminal;
+
+/// The most bytes in a brief or a packet.
+pub(crate) const TEXT_LIMIT: usize = 16 << 20;
+
+/// A path in a message.
+pub(crate) fn name(path: &Path) -> String {
+    if path == Path::new("-") { "standard input".to_owned() } else { path.display().to_string() }
+}
+
+/// Reads a brief or a packet from a file, or from standard input for `-`.
+pub(crate) fn read_limited(path: &Path) -> anyhow::Result<Vec<u8>> {
+    let read = || -> io::Result<Vec<u8>> {
+        let mut stream: Box<dyn Read> = if path == Path::new("-") {
+            if io::stdin().is_terminal() {
+                terminal::note("Reading standard input; end it with Ctrl-D");
+            }
+            Box::new(io::stdin().lock())
+        } else {
+            Box::new(File::open(path)?)
+        };
+        let mut bytes = Vec::new();
+        stream.by_ref().take(4).read_to_end(&mut bytes)?;
+        stream.take(limit(&bytes) as u64).read_to_end(&mut bytes)?;
+        Ok(bytes)
+    };
+    let bytes = read().with_context(|| format!("cannot read {}; check the path", name(path)))?;
+    within_limit(&bytes).with_context(|| format!("cannot read {}", name(path)))?;
+    Ok(bytes)
+}
+
+pub(crate) fn within_limit(bytes: &[u8]) -> anyhow::Result<()> {
+    if bytes.len() > limit(bytes) {
+        bail!(
+            "it is over the limit of {} MiB for a brief or packet; distil a session with `passdown FILE` instead",
+            limit(bytes) >> 20
+        );
+    }
+    Ok(())
+}
+
+fn limit(head: &[u8]) -> usize {
+    if Archive::is_zip(head) { UNPACKED_LIMIT } else { TEXT_LIMIT }
+}
+
+/// UTF-8 or UTF-16, with or without a byte order mark. Any other encoding would be a guess.
+pub(crate) fn decode(bytes: &[u8]) -> anyhow::Result<Cow<'_, str>> {
+    let (encoding, rest) = encoding(bytes);
+    encoding.decode_without_bom_handling_and_without_replacement(rest).with_context(|| {
+        if encoding != UTF_8 {
+            return "it is not valid UTF-16; save it as UTF-8".to_owned();
+        }
+        let valid = &rest[..Encoding::utf8_valid_up_to(rest)];
+        let line = 1 + memchr::memchr_iter(b'\n', valid).count();
+        format!("line {line} is not valid UTF-8; save it as UTF-8")
+    })
+}
+
+/// Enough of [`decode`] to tell what a file is from its first bytes.
+pub(crate) fn decode_lossy(bytes: &[u8]) -> Cow<'_, str> {
+    let (encoding, rest) = encoding(bytes);
+    encoding.decode_without_bom_handling(rest).0
+}
+
+fn encoding(bytes: &[u8]) -> (&'static Encoding, &[u8]) {
+    match (Encoding::for_bom(bytes), bytes) {
+        (Some((encoding, mark)), _) => (encoding, &bytes[mark..]),
+        // Every format of ours opens with an ASCII character.
+        (None, [1..=127, 0, ..]) => (UTF_16LE, bytes),
+        (None, [0, 1..=127, ..]) => (UTF_16BE, bytes),
+        (None, _) => (UTF_8, bytes),
+    }
+}
 
 /// Replaces `path` atomically with a file that only its owner can read.
 ///

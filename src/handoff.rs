@@ -1,11 +1,16 @@
 //! From a session to a handoff. Every front end comes through here.
 
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use passdown_distill::Options;
-use passdown_packet::{By, Field, Handoff, Item, Kind, Mode, Redaction, Tokens};
+use passdown_packet::{By, Field, Handoff, Item, Kind, Mode, Packet, Redaction, Tokens};
 use passdown_sessions::Session;
 
+use crate::brief::Draft;
 use crate::locate::Context;
+use crate::workspace;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 #[command(next_help_heading = "Handoff")]
@@ -28,9 +33,17 @@ pub(crate) struct HandoffArgs {
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     pub(crate) note: Vec<String>,
 
+    /// Merge in typed fields from JSON or Markdown, or `-` for standard input; they are never cut
+    #[arg(long, value_name = "FILE")]
+    pub(crate) brief: Option<PathBuf>,
+
     /// Leave secrets in the output
     #[arg(long)]
     pub(crate) no_redact: bool,
+
+    /// The brief once it is read, since standard input cannot be read twice.
+    #[arg(skip)]
+    pub(crate) draft: OnceLock<Draft>,
 }
 
 pub(crate) fn mode_parser() -> impl TypedValueParser<Value = Mode> {
@@ -44,8 +57,10 @@ pub(crate) fn redaction(no_redact: bool) -> Redaction {
 }
 
 impl HandoffArgs {
+    /// Distils a session, and records its workspace for `passdown resume`.
     pub(crate) fn distill(&self, context: &Context, session: &Session) -> anyhow::Result<Handoff> {
-        self.distill_as(session, context.handle(session))
+        let handoff = self.distill_as(session, context.handle(session))?;
+        Ok(handoff.with_workspace(workspace::of_session(session), redaction(self.no_redact)))
     }
 
     /// `handle` is what the handoff tells its reader to give `passdown show`.
@@ -54,18 +69,59 @@ impl HandoffArgs {
         session: &Session,
         handle: Option<String>,
     ) -> anyhow::Result<Handoff> {
+        let draft = self.draft()?;
         let mut options = Options::default();
-        options.mode = self.mode;
+        options.mode = self.mode.or(draft.mode);
         options.budget = self.budget.unwrap_or(Tokens::DEFAULT_BUDGET);
-        options.capacity = self.capacity;
+        options.capacity = self.capacity.or(draft.capacity);
         options.redaction = redaction(self.no_redact);
-        options.typed = self.notes().collect();
+        options.typed = draft.items().chain(self.notes()).collect();
         options.handle = handle;
-        Ok(passdown_distill::distill(session, &options))
+        let handoff = passdown_distill::distill(session, &options);
+        let Some(title) = &draft.title else { return Ok(handoff) };
+        let mut packet = handoff.into_packet();
+        packet.title.clone_from(title);
+        Ok(packet.seal(options.redaction).fit(options.budget))
+    }
+
+    /// Applies the flags to a saved packet. Nothing is cut unless a budget or a mode is given.
+    #[allow(dead_code)]
+    pub(crate) fn revise(&self, mut packet: Packet) -> anyhow::Result<Handoff> {
+        let draft = self.draft()?;
+        if let Some(mode) = self.mode.or(draft.mode).filter(|mode| *mode != packet.mode) {
+            packet.mode = mode;
+            packet.items.retain(|item| belongs_in(mode, item));
+        }
+        packet.title = draft.title.clone().unwrap_or(packet.title);
+        packet.items.splice(..0, draft.items());
+        packet.items.extend(self.notes());
+        let capacity = self.capacity.or(draft.capacity).or(self.budget);
+        packet.capacity = capacity.unwrap_or(packet.capacity);
+        let handoff = packet.seal(redaction(self.no_redact));
+        Ok(match self.budget {
+            Some(budget) => handoff.fit(budget),
+            None => handoff,
+        })
     }
 
     pub(crate) fn notes(&self) -> impl Iterator<Item = Item> {
         let notes = self.note.iter().filter(|note| !note.trim().is_empty());
         notes.map(|note| Item::new(Field::NextAction, Kind::Note, By::Author, note))
+    }
+
+    fn draft(&self) -> anyhow::Result<&Draft> {
+        if let Some(draft) = self.draft.get() {
+            return Ok(draft);
+        }
+        let draft = self.brief.as_deref().map(Draft::read).transpose()?;
+        Ok(self.draft.get_or_init(|| draft.unwrap_or_default()))
+    }
+}
+
+fn belongs_in(mode: Mode, item: &Item) -> bool {
+    match (mode, item.by) {
+        (Mode::Handoff, _) | (_, By::Author) => true,
+        (Mode::Design, _) => item.field != Field::Files && item.kind != Kind::Check,
+        (Mode::Review, by) => by != By::Agent || matches!(item.kind, Kind::Work | Kind::Decision),
     }
 }

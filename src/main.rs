@@ -1,13 +1,19 @@
 //! passdown hands a coding agent's session to the next agent.
 
+mod brief;
 mod cli;
+mod clipboard;
 mod commands;
 mod files;
 mod handoff;
 mod locate;
 mod lookup;
 mod output;
+#[allow(dead_code)]
+mod saved;
 mod terminal;
+#[allow(dead_code)]
+mod workspace;
 
 use std::process::ExitCode;
 
@@ -34,6 +40,7 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::List(args)) => commands::list::run(&context, &args)?,
         Some(Command::Show(args)) => commands::show::run(&context, &args)?,
         Some(Command::Demo(args)) => commands::demo::run(&args)?,
+        Some(Command::HoldClipboard) => clipboard::hold()?,
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -1,11 +1,14 @@
 //! Renders a handoff in the chosen format, and sends it where the user asked.
 
+use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
+use clap::error::ErrorKind;
 use passdown_packet::{Handoff, counted};
 
-use crate::{files, terminal};
+use crate::locate::Context;
+use crate::{clipboard, files, saved, terminal};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
 pub(crate) enum Format {
@@ -17,18 +20,28 @@ pub(crate) enum Format {
     Json,
     /// The frame that `badger continue` reads
     Badger,
+    /// All of these and the resume steps, in one file
+    Zip,
 }
 
 #[derive(Debug, clap::Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct OutputArgs {
-    /// The format to write
-    #[arg(long, value_enum, default_value_t)]
-    pub(crate) format: Format,
+    /// The format to write [default: md, or what the name given to -o implies]
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Option<Format>,
 
     /// Write to this file, readable by you alone, instead of standard output
     #[arg(short, long, value_name = "PATH")]
     pub(crate) output: Option<PathBuf>,
+
+    /// Put the handoff on the clipboard instead of standard output; works over SSH too
+    #[arg(long)]
+    pub(crate) copy: bool,
+
+    /// Add the redacted conversation to the ZIP, so that `passdown show` works anywhere
+    #[arg(long)]
+    with_conversation: bool,
 }
 
 impl Format {
@@ -37,25 +50,76 @@ impl Format {
             Format::Md => handoff.to_markdown().into_bytes(),
             Format::Json => handoff.to_json().into_bytes(),
             Format::Badger => handoff.to_frame()?.into_bytes(),
+            Format::Zip => handoff.to_zip(&[])?,
         })
+    }
+
+    fn implied_by(path: &Path) -> Option<Format> {
+        match path.file_name()?.to_str()?.rsplit_once('.')?.1.to_lowercase().as_str() {
+            "json" => Some(Format::Json),
+            "zip" => Some(Format::Zip),
+            "badger-handoff" => Some(Format::Badger),
+            _ => None,
+        }
     }
 }
 
 impl OutputArgs {
+    pub(crate) fn format(&self) -> Format {
+        self.format.or_else(|| Format::implied_by(self.path()?)).unwrap_or_default()
+    }
+
     /// The file to write, or `None` for standard output.
     pub(crate) fn path(&self) -> Option<&Path> {
         self.output.as_deref().filter(|path| *path != Path::new("-"))
     }
 
-    pub(crate) fn deliver(&self, handoff: &Handoff) -> anyhow::Result<()> {
-        let bytes = self.format.render(handoff)?;
-        match self.path() {
-            Some(path) => {
-                refuse_own_source(handoff, path)?;
-                files::write_private(path, &bytes)?;
-                terminal::note(format_args!("Wrote {}", path.display()));
+    fn is_to_stdout(&self) -> bool {
+        self.path().is_none() && (!self.copy || self.output.is_some())
+    }
+
+    /// Ends with a usage error if the flags cannot go together.
+    pub(crate) fn validate(&self) {
+        let problem = match self.format() {
+            Format::Zip if self.copy => "a ZIP cannot go on the clipboard; use -o FILE",
+            Format::Zip if self.is_to_stdout() && io::stdout().is_terminal() => {
+                "a ZIP is not text, and this is a terminal; add -o handoff.zip"
             }
-            None => terminal::data(&bytes)?,
+            format if self.with_conversation && format != Format::Zip => {
+                "--with-conversation needs --format zip"
+            }
+            _ => return,
+        };
+        clap::Error::raw(ErrorKind::ArgumentConflict, format!("{problem}\n")).exit()
+    }
+
+    pub(crate) fn deliver(&self, handoff: &Handoff) -> anyhow::Result<()> {
+        self.validate();
+        let bytes = if self.with_conversation {
+            saved::conversation::zip(&Context::current()?, handoff)?
+        } else {
+            self.format().render(handoff)?
+        };
+        if let Some(path) = self.path() {
+            refuse_own_source(handoff, path)?;
+            files::write_private(path, &bytes)?;
+            terminal::note(format_args!("Wrote {}", path.display()));
+        } else if self.is_to_stdout() {
+            terminal::data(&bytes)?;
+        }
+        if self.copy {
+            clipboard::copy(&String::from_utf8_lossy(&bytes))?;
+        }
+        match self.format() {
+            Format::Zip => {
+                if let Err(error) = handoff.to_frame() {
+                    terminal::warn(format_args!("the ZIP has no .badger-handoff: {error}"));
+                }
+            }
+            Format::Json if bytes.len() > files::TEXT_LIMIT => terminal::warn(
+                "this JSON is over the limit of 16 MiB for reading a packet back; use --format zip",
+            ),
+            _ => {}
         }
         report(handoff);
         Ok(())

@@ -1,9 +1,11 @@
 //! The seven fields as plain text, and the token estimate made from them.
 
+use std::borrow::Cow;
 use std::fmt;
 use std::num::NonZeroU32;
 use std::str::FromStr;
 
+use schemars::{JsonSchema, Schema, SchemaGenerator, json_schema};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Serialize, Serializer};
 
@@ -12,7 +14,9 @@ use crate::{Field, Packet};
 const CHARACTERS_PER_TOKEN: usize = 4;
 
 /// A positive number of tokens: a budget or a capacity.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 pub struct Tokens(NonZeroU32);
 
 impl Tokens {
@@ -83,8 +87,21 @@ impl Serialize for Brief {
     }
 }
 
+impl JsonSchema for Brief {
+    fn schema_name() -> Cow<'static, str> {
+        "Brief".into()
+    }
+
+    fn json_schema(_: &mut SchemaGenerator) -> Schema {
+        let keys = Field::ALL.map(Field::key);
+        let text = |key: &&str| ((*key).to_owned(), serde_json::json!({"type": "string"}));
+        let properties: serde_json::Map<_, _> = keys.iter().map(text).collect();
+        json_schema!({"type": "object", "properties": properties, "required": keys})
+    }
+}
+
 /// A rough measure of a packet against the receiver's room.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Estimate {
     /// Unicode code points in the seven fields, joined by six newlines.

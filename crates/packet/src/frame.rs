@@ -1,7 +1,7 @@
 //! AI Badger's `.badger-handoff` frame.
 
 use crate::markdown::{self, Audience};
-use crate::{Handoff, Packet, fit};
+use crate::{Handoff, Mode, Packet, clip, fit};
 
 /// The most bytes that Badger accepts, header included.
 pub const FRAME_LIMIT: usize = 65_536;
@@ -36,4 +36,86 @@ impl Handoff {
 fn render(packet: &Packet) -> String {
     let body = markdown::render(packet, Audience::Badger);
     format!("{MAGIC}\nmode: {}\n\n{body}", packet.mode.name())
+}
+
+/// One reason for which Badger would refuse a file.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum FrameFault {
+    /// The file has this many bytes.
+    #[error("it is {0} bytes, and the limit is 65,536; shorten the body")]
+    TooLarge(usize),
+    /// The byte at this offset is not UTF-8.
+    #[error("it is not valid UTF-8 at byte {0}; save it as UTF-8")]
+    NotUtf8(usize),
+    /// The file is in the encoding that Windows PowerShell redirects to.
+    #[error("it is UTF-16; save it as UTF-8 without a byte order mark (BOM)")]
+    Utf16,
+    /// The file opens with a byte order mark.
+    #[error("it starts with a byte order mark (BOM); save it as UTF-8 without one")]
+    ByteOrderMark,
+    /// The first line is this text.
+    #[error("line 1 must be exactly `BADGER-HANDOFF-V1`, and is {0:?}")]
+    Magic(String),
+    /// The second line is this text.
+    #[error(
+        "line 2 must be exactly `mode: handoff`, `mode: design` or `mode: review`, and is {0:?}"
+    )]
+    Mode(String),
+    /// The third line is this text.
+    #[error("line 3 must be empty, as the header has no other line, and is {0:?}")]
+    NoBlankLine(String),
+    /// The header's lines end in different ways.
+    #[error("the header mixes LF and CRLF line endings; use one of them")]
+    MixedLineEndings,
+    /// Nothing follows the header.
+    #[error("the body is blank; write the handoff after the empty third line")]
+    BlankBody,
+}
+
+/// Every reason for which Badger would refuse these bytes. It accepts them if there is none.
+pub fn frame_faults(bytes: &[u8]) -> Vec<FrameFault> {
+    let mut faults = Vec::new();
+    if bytes.len() > FRAME_LIMIT {
+        faults.push(FrameFault::TooLarge(bytes.len()));
+    }
+    if matches!(bytes, [0xff, 0xfe, ..] | [0xfe, 0xff, ..] | [b'B', 0, ..] | [0, b'B', ..]) {
+        faults.push(FrameFault::Utf16);
+        return faults;
+    }
+    if let Err(error) = str::from_utf8(bytes) {
+        faults.push(FrameFault::NotUtf8(error.valid_up_to()));
+    }
+    let text = String::from_utf8_lossy(bytes);
+    if text.starts_with('\u{feff}') {
+        faults.push(FrameFault::ByteOrderMark);
+    }
+    faults.extend(layout_fault(text.strip_prefix('\u{feff}').unwrap_or(&text)));
+    faults
+}
+
+/// Only the first is of use: one stray line puts all that follow out of place.
+fn layout_fault(text: &str) -> Option<FrameFault> {
+    let mut parts = text.splitn(4, '\n');
+    let header = [(); 3].map(|()| parts.next().unwrap_or_default());
+    let [magic, mode, blank] = header.map(|line| line.strip_suffix('\r').unwrap_or(line));
+    let shown = |line: &str| clip(&passdown_redact::redact(line), 60).into_owned();
+    if magic != MAGIC {
+        Some(FrameFault::Magic(shown(magic)))
+    } else if named_mode(mode).is_none() {
+        Some(FrameFault::Mode(shown(mode)))
+    } else if !blank.is_empty() {
+        Some(FrameFault::NoBlankLine(shown(blank)))
+    } else if parts.next().is_none_or(|body| body.trim().is_empty()) {
+        Some(FrameFault::BlankBody)
+    } else if header.iter().any(|line| line.ends_with('\r') != header[0].ends_with('\r')) {
+        Some(FrameFault::MixedLineEndings)
+    } else {
+        None
+    }
+}
+
+/// The mode that a frame's second line names.
+pub(crate) fn named_mode(line: &str) -> Option<Mode> {
+    Mode::ALL.into_iter().find(|mode| line.strip_prefix("mode: ") == Some(mode.name()))
 }

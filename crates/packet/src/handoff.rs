@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
-use crate::{Brief, Estimate, Packet, markdown, resume};
+use crate::{Brief, Estimate, Packet, Workspace, markdown, resume};
+
+/// How the one warning that is derived from the estimate begins.
+pub(crate) const OVER_CAPACITY: &str = "over capacity: ";
 
 /// Whether secrets are taken out.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,7 +46,7 @@ impl Packet {
                 Some(&mut source.id),
             ]
             .into_iter()
-            .chain([source.handle.as_mut()])
+            .chain([source.handle.as_mut(), Some(&mut source.agent), Some(&mut source.agent_name)])
             .flatten()
         });
         for text in texts.chain(sources).chain(&mut self.warnings).chain([&mut self.title]) {
@@ -51,6 +54,7 @@ impl Packet {
                 *text = redacted;
             }
         }
+        self.workspace = self.workspace.map(|workspace| workspace.redacted(redaction));
         self.items.sort_by_key(markdown::position);
         Handoff { packet: self }
     }
@@ -65,6 +69,12 @@ impl Handoff {
     /// Gives the packet back for changes. It must be sealed again.
     pub fn into_packet(self) -> Packet {
         self.packet
+    }
+
+    /// Adds the record of the repository, without redacting everything else again.
+    pub fn with_workspace(mut self, workspace: Option<Workspace>, redaction: Redaction) -> Handoff {
+        self.packet.workspace = workspace.map(|workspace| workspace.redacted(redaction));
+        self
     }
 
     /// Each field's items as plain text.
@@ -88,7 +98,7 @@ impl Handoff {
         let Estimate { tokens, capacity, remaining, .. } = self.estimate();
         if remaining < 0 {
             warnings.push(format!(
-                "over capacity: an estimated {tokens} tokens, {} more than the capacity of \
+                "{OVER_CAPACITY}an estimated {tokens} tokens, {} more than the capacity of \
                  {capacity}; nothing was cut",
                 -remaining
             ));

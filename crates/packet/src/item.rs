@@ -1,9 +1,10 @@
 //! One statement in a packet, and the words that classify it.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// One statement in a packet.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[non_exhaustive]
 pub struct Item {
     /// The field that holds it.
@@ -58,7 +59,9 @@ impl Item {
 }
 
 /// The seven fields of a packet, in their fixed order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Field {
     /// What the work is for.
@@ -130,7 +133,7 @@ impl Field {
 }
 
 /// What sort of statement an item is. More kinds may be added.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Kind {
@@ -162,12 +165,13 @@ pub enum Kind {
     Message,
     /// A model's summary of turns that are not in the session file.
     Summary,
-    /// A remark by the packet's author, or by passdown.
+    /// A remark by the packet's author, or by passdown. An unknown kind is read as this one.
+    #[serde(other)]
     Note,
 }
 
 /// Whose words an item holds.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum By {
     /// The person in the session.
@@ -181,7 +185,7 @@ pub enum By {
 }
 
 /// The state of an item.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Status {

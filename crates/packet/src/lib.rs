@@ -11,6 +11,7 @@
 //! assert!(packet.seal(Redaction::On).to_markdown().contains("## Objective"));
 //! ```
 
+pub mod archive;
 mod estimate;
 mod fit;
 mod frame;
@@ -22,11 +23,14 @@ pub mod opening;
 mod packet;
 mod resume;
 mod text;
+mod workspace;
 
 pub use estimate::{Brief, Estimate, Tokens};
-pub use frame::{FRAME_LIMIT, FrameTooLarge};
+pub use frame::{FRAME_LIMIT, FrameFault, FrameTooLarge, frame_faults};
 pub use handoff::{Handoff, Redaction};
 pub use item::{By, Field, Item, Kind, Status};
+pub use json::{JsonError, json_schema};
 pub use markdown::Embedded;
 pub use packet::{Mode, Packet, Source, Stopped};
 pub use text::{clip, counted, printable};
+pub use workspace::Workspace;

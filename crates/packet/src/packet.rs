@@ -1,8 +1,9 @@
 //! The packet, and where it came from.
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{Field, Item, Kind, Status, Tokens};
+use crate::{Field, Item, Kind, Status, Tokens, Workspace};
 
 /// A handoff before redaction. [`Packet::seal`] makes it printable.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -22,6 +23,8 @@ pub struct Packet {
     pub capacity: Tokens,
     /// How many messages and tool calls no item cites.
     pub omitted: usize,
+    /// The repository as it stood. Only JSON and ZIP hold it.
+    pub workspace: Option<Workspace>,
     /// Problems met on the way.
     pub warnings: Vec<String>,
 }
@@ -37,6 +40,7 @@ impl Packet {
             items: Vec::new(),
             capacity: Tokens::DEFAULT_CAPACITY,
             omitted: 0,
+            workspace: None,
             warnings: Vec::new(),
         }
     }
@@ -57,7 +61,7 @@ impl Packet {
 }
 
 /// What the receiver is asked to do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Mode {
     /// Continue the work.
@@ -84,7 +88,7 @@ impl Mode {
 }
 
 /// A session that a packet cites.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Source {
@@ -113,7 +117,7 @@ pub struct Source {
 }
 
 /// Why a session stopped.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Stopped {

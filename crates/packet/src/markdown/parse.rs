@@ -1,7 +1,9 @@
 //! Reads our own Markdown, or any Badger frame, back out of a longer text.
 
+mod edit;
+
 use super::{LEFT_OUT, NOTE, RESUME_HEADING, UNRESOLVED, header, quote, shape};
-use crate::frame::MAGIC;
+use crate::frame::{MAGIC, named_mode};
 use crate::{By, Field, Item, Kind, Mode, Packet};
 
 /// A handoff found inside a message or a file.
@@ -42,7 +44,7 @@ impl Embedded {
 
 fn frame_mode(lines: &[&str]) -> Option<Mode> {
     let [MAGIC, mode, ..] = lines else { return None };
-    Mode::ALL.into_iter().find(|known| mode.strip_prefix("mode: ") == Some(known.name()))
+    named_mode(mode)
 }
 
 fn is_ours(lines: &[&str]) -> bool {

@@ -1,0 +1,166 @@
+//! Packets on disk: reading one in any format, and keeping them in `.passdown/`.
+
+pub(crate) mod conversation;
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, bail};
+use passdown_packet::archive::Archive;
+use passdown_packet::{
+    By, Embedded, Field, Handoff, Item, JsonError, Kind, Packet, Tokens, frame_faults,
+};
+
+use crate::files;
+
+pub(crate) const FOLDER: &str = ".passdown";
+pub(crate) const FRAME_FILE: &str = ".badger-handoff";
+
+/// The bytes that tell a packet from a session.
+const HEAD: u64 = 512;
+/// A packet may open with any of these, since other tools sort or reorder keys.
+const PACKET_KEYS: [&str; 12] = [
+    "format",
+    "mode",
+    "title",
+    "source",
+    "linked",
+    "items",
+    "omitted",
+    "brief",
+    "estimate",
+    "resume",
+    "workspace",
+    "warnings",
+];
+
+/// What a file looks like from its first bytes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Sort {
+    Zip,
+    Json,
+    Frame,
+    Markdown,
+    Other,
+}
+
+impl Sort {
+    pub(crate) fn of(bytes: &[u8]) -> Sort {
+        let head = head_text(bytes);
+        if Archive::is_zip(bytes) {
+            Sort::Zip
+        } else if head.starts_with('{') {
+            Sort::Json
+        } else if head.to_ascii_uppercase().starts_with("BADGER-HANDOFF") {
+            Sort::Frame
+        } else if head.starts_with("#Handoff:") {
+            Sort::Markdown
+        } else {
+            Sort::Other
+        }
+    }
+}
+
+/// The start of a file, without white space.
+fn head_text(bytes: &[u8]) -> String {
+    files::decode_lossy(&bytes[..bytes.len().min(HEAD as usize)]).split_whitespace().collect()
+}
+
+/// Loads a packet, or gives `None` for any other file, such as a session, without reading it all.
+pub(crate) fn load(path: &Path) -> anyhow::Result<Option<Packet>> {
+    let Some(head) = head(path) else { return Ok(None) };
+    let text = head_text(&head);
+    let is_certain = match Sort::of(&head) {
+        Sort::Other => return Ok(None),
+        Sort::Json if !PACKET_KEYS.iter().any(|key| text.starts_with(&format!("{{\"{key}\""))) => {
+            return Ok(None);
+        }
+        Sort::Json => text.starts_with(r#"{"format":"passdown/"#),
+        Sort::Zip | Sort::Frame | Sort::Markdown => true,
+    };
+    match read(path) {
+        Err(_) if !is_certain => Ok(None),
+        packet => packet.map(Some),
+    }
+}
+
+/// Only a regular file is looked at: the start of a pipe could not be read again.
+fn head(path: &Path) -> Option<Vec<u8>> {
+    let mut head = Vec::new();
+    path.is_file().then(|| File::open(path)?.take(HEAD).read_to_end(&mut head))?.ok()?;
+    Some(head)
+}
+
+/// Reads a file that must be a packet, or standard input for `-`.
+pub(crate) fn read(path: &Path) -> anyhow::Result<Packet> {
+    let bytes = files::read_limited(path)?;
+    parse(&bytes, path.is_file().then_some(path))
+        .with_context(|| format!("cannot read {} as a packet", files::name(path)))
+}
+
+/// Reads JSON, a ZIP, our Markdown or any Badger frame. `path` is where the bytes are kept.
+pub(crate) fn parse(bytes: &[u8], path: Option<&Path>) -> anyhow::Result<Packet> {
+    const OTHERS: &str =
+        "for a session use `passdown FILE`, and for a brief `passdown new --brief FILE`";
+    let sort = Sort::of(bytes);
+    if sort == Sort::Zip {
+        return Ok(conversation::packet_of(Archive::read(bytes)?, path));
+    }
+    let text = files::decode(bytes)?;
+    if sort == Sort::Json {
+        return match Packet::from_json(&text) {
+            Err(error @ JsonError::NoFormat) => bail!("{error}; {OTHERS}"),
+            Err(JsonError::Invalid(error)) if !text.contains("\"passdown/") => {
+                bail!("it is not one JSON document ({error}); {OTHERS}")
+            }
+            Err(error @ JsonError::Invalid(_)) => bail!("{error}; mend it, or export it again"),
+            packet => Ok(packet?),
+        };
+    }
+    let faults = if sort == Sort::Frame { frame_faults(bytes) } else { Vec::new() };
+    let faults = faults.iter().map(ToString::to_string);
+    let Some(found) = Embedded::find(&text) else {
+        match sort {
+            Sort::Frame => bail!(faults.collect::<Vec<_>>().join("; ")),
+            _ if text.trim().is_empty() => bail!("it is empty; export the packet again"),
+            _ => bail!("it is not passdown's JSON, ZIP or Markdown, nor a Badger frame; {OTHERS}"),
+        }
+    };
+    let mut packet = found.packet;
+    packet.warnings.extend(faults.map(|fault| format!("Badger would refuse this frame: {fault}")));
+    if packet.source.is_some() {
+        packet.capacity = Tokens::DEFAULT_BUDGET;
+    }
+    if !found.around.is_empty() {
+        packet.items.push(Item::new(Field::Transcript, Kind::Note, By::Author, found.around));
+    }
+    Ok(packet)
+}
+
+/// Creates `.passdown/` in a directory. The folder ignores itself in Git.
+pub(crate) fn folder(directory: &Path) -> anyhow::Result<PathBuf> {
+    let folder = directory.join(FOLDER);
+    let create = || -> io::Result<()> {
+        let unless_there = |error: io::Error| match error.kind() {
+            io::ErrorKind::AlreadyExists => Ok(()),
+            _ => Err(error),
+        };
+        fs::create_dir(&folder).or_else(unless_there)?;
+        let ignore = File::create_new(folder.join(".gitignore"));
+        ignore.and_then(|mut file| file.write_all(b"*\n")).or_else(unless_there)
+    };
+    create().with_context(|| {
+        format!("cannot create {}; check that the directory is writable", folder.display())
+    })?;
+    Ok(folder)
+}
+
+/// Saves a packet as JSON in a directory's `.passdown/`, under a name of its own.
+pub(crate) fn save(directory: &Path, handoff: &Handoff) -> anyhow::Result<PathBuf> {
+    let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ");
+    let random = getrandom::u32().context("the system gave no random number for a file name")?;
+    let path = folder(directory)?.join(format!("{time}-{random:08x}.json"));
+    files::write_private(&path, handoff.to_json().as_bytes())?;
+    Ok(path)
+}
