@@ -43,7 +43,7 @@ pub(crate) struct HandoffArgs {
 
     /// The brief once it is read, since standard input cannot be read twice.
     #[arg(skip)]
-    pub(crate) draft: OnceLock<Draft>,
+    pub(crate) draft: OnceLock<Box<Draft>>,
 }
 
 pub(crate) fn mode_parser() -> impl TypedValueParser<Value = Mode> {
@@ -109,12 +109,12 @@ impl HandoffArgs {
         notes.map(|note| Item::new(Field::NextAction, Kind::Note, By::Author, note))
     }
 
-    fn draft(&self) -> anyhow::Result<&Draft> {
+    pub(crate) fn draft(&self) -> anyhow::Result<&Draft> {
         if let Some(draft) = self.draft.get() {
             return Ok(draft);
         }
         let draft = self.brief.as_deref().map(Draft::read).transpose()?;
-        Ok(self.draft.get_or_init(|| draft.unwrap_or_default()))
+        Ok(self.draft.get_or_init(|| Box::new(draft.unwrap_or_default())))
     }
 }
 
