@@ -1,9 +1,43 @@
 //! Distils a session's events into a handoff. No I/O, and no knowledge of any agent.
+//!
+//! Each module turns one aspect of the session into [passages](passage): the user's words, the
+//! agent's account, the checks, the files, the side effects and an earlier handoff. Selection then
+//! takes the pieces of those passages that are worth most until the budget is full.
+
+mod account;
+mod checks;
+mod cues;
+mod effects;
+mod files;
+mod inherit;
+mod modes;
+mod passage;
+mod paste;
+mod prose;
+mod runs;
+mod select;
+mod shell;
+mod source;
+mod turns;
+mod user;
+mod weights;
+mod words;
 
 use passdown_packet::{
-    By, Field, Handoff, Item, Kind, Mode, Packet, Redaction, Source, Tokens, clip, printable,
+    By, Field, Handoff, Item, Kind, Mode, Packet, Redaction, Source, Status, Tokens, clip,
 };
-use passdown_sessions::{Session, What};
+use passdown_sessions::{Event, Session, What};
+use rustc_hash::FxHashSet;
+
+use account::Account;
+use files::Edits;
+use passage::{Passage, Writer};
+use runs::Run;
+use select::Ranking;
+use turns::Conversation;
+use user::Requests;
+
+pub use source::title;
 
 /// How to distil.
 #[derive(Clone, Debug)]
@@ -38,46 +72,126 @@ impl Default for Options {
 
 /// Distils a session. The same session and options give the same handoff.
 pub fn distill(session: &Session, options: &Options) -> Handoff {
-    let mut packet = Packet::new(options.mode.unwrap_or_default(), "Session");
-    let mut source = Source::default();
-    source.agent = session.agent.id().to_owned();
-    source.agent_name = session.agent.name().to_owned();
-    source.id.clone_from(&session.id);
-    source.cwd.clone_from(&session.cwd);
-    source.path = session.location.as_ref().map(ToString::to_string);
-    source.handle.clone_from(&options.handle);
-    packet.source = Some(source);
+    let mut runs = runs::parse(&session.events);
+    let events = &session.events[..Conversation::new(&session.events).length_of_work(&runs)];
+    runs.retain(|run| run.index < events.len());
+    let writer = Writer::new(session, events, options.redaction);
+
+    let mut packet = Packet::new(Mode::Handoff, "");
+    packet.source = Some(source::describe(session, events, options.handle.clone(), &writer));
+    packet.linked = source::linked(session);
     packet.capacity = options.capacity.unwrap_or(options.budget);
     packet.warnings.clone_from(&session.warnings);
-    packet.items.clone_from(&options.typed);
-    for (event, rank) in session.events.iter().zip((1..=session.events.len() as u32).rev()) {
-        let mut item = match &event.what {
-            What::Prompt { text, .. } => Item::new(
-                Field::Decisions,
-                Kind::Instruction,
-                By::User,
-                title(text, options.redaction),
-            ),
-            What::Said { text, .. } => Item::new(
-                Field::Transcript,
-                Kind::Message,
-                By::Agent,
-                title(text, options.redaction),
-            ),
-            What::Edit { path, .. } => Item::new(Field::Files, Kind::File, By::Tool, path),
-            _ => continue,
-        };
-        (item.line, item.rank) = (Some(event.at.line), rank);
-        packet.items.push(item);
-    }
-    packet.seal(options.redaction).fit(options.budget)
+    let edits = Edits::collect(events, &runs, &writer);
+    let limit = options.budget.characters();
+    let mut passages = gather(session, events, &runs, &edits, &writer, limit, &mut packet.linked);
+
+    let has_worked =
+        passages.iter().any(|passage| matches!(passage.item.kind, Kind::File | Kind::Check));
+    let is_lossy = !session.records_outcomes && session.cwd.is_some();
+    packet.mode = options.mode.unwrap_or_else(|| {
+        if has_worked || is_lossy { Mode::Handoff } else { modes::default_for(events) }
+    });
+    modes::apply(packet.mode, &mut passages, &edits);
+    user::link_reversals(&mut passages);
+    packet.title = source::heading(session, &passages, options.redaction);
+
+    let typed = options.typed.iter().cloned().map(|mut item| {
+        item.text = options.redaction.apply(&item.text).into_owned();
+        item
+    });
+    packet.items = typed.collect();
+    let total = session.skimmed
+        + events.iter().filter(|event| !matches!(event.what, What::Stop { .. })).count();
+    let filled = |items: Vec<Item>| {
+        let cited: FxHashSet<_> = items
+            .iter()
+            .filter(|item| item.linked.is_none())
+            .filter_map(|item| item.line)
+            .collect();
+        let mut packet = packet.clone();
+        packet.omitted = total.saturating_sub(cited.len());
+        packet.items.extend(items);
+        packet
+    };
+    let items =
+        Ranking::new(&passages, limit).items(|items| filled(items).markdown_length() <= limit);
+    filled(items).seal(options.redaction).fit(options.budget)
 }
 
-/// One redacted line that stands for a message, as in a list of sessions.
-pub fn title(message: &str, redaction: Redaction) -> String {
-    clip(
-        &redaction.apply(&printable(message)).split_whitespace().collect::<Vec<_>>().join(" "),
-        200,
-    )
-    .into_owned()
+/// Everything that could go into the handoff.
+fn gather(
+    session: &Session,
+    events: &[Event],
+    runs: &[Run<'_>],
+    edits: &Edits,
+    writer: &Writer<'_>,
+    limit: usize,
+    linked: &mut Vec<Source>,
+) -> Vec<Passage> {
+    let conversation = Conversation::new(events);
+    let account = Account { conversation: &conversation, edits, writer };
+    let inherited = inherit::find(events);
+    let inherits_objective = inherited
+        .as_ref()
+        .is_some_and(|earlier| earlier.packet.field(Field::Objective).next().is_some());
+    let first = conversation.first_request();
+    let latest =
+        conversation.latest_task(edits, first.filter(|_| !inherits_objective).unwrap_or(0));
+    let opening =
+        account.opening(if latest.is_some() { weights::FAILED_CHECK } else { weights::ESSENTIAL });
+    let first = first.filter(|_| !inherits_objective && opening.is_empty());
+    let requests = Requests { first, latest, open: conversation.open_requests() };
+
+    let mut passages = user::passages(&conversation, &requests, writer);
+    passages.extend(opening);
+    passages.extend(account.passages(limit));
+    passages.extend(account.todos(&session.todos));
+    passages.extend(checks::passages(events, runs, edits, writer));
+    passages.extend(effects::passages(events, runs, writer));
+    passages.extend(edits.passages(writer));
+    if session.records_outcomes {
+        let since = conversation.turns.last().map_or(0, |turn| turn.events.start);
+        passages.extend(effects::loose_ends(
+            runs,
+            since,
+            conversation.last_word().unwrap_or(0),
+            conversation.is_open(),
+            writer,
+        ));
+    }
+    if let Some(inherited) = inherited {
+        let earlier = inherited.passages(&conversation, edits, &passages, linked, writer);
+        passages.splice(..0, earlier);
+    }
+    passages.retain(|passage| !passage.pieces.is_empty());
+    passages.extend(remarks(session, &passages, conversation.is_open()));
+    passages
+}
+
+/// What passdown itself has to say, where silence would mislead.
+fn remarks(session: &Session, passages: &[Passage], is_open: bool) -> Vec<Passage> {
+    let has = |kind| passages.iter().any(|passage| passage.item.kind == kind);
+    let remark = |field, text: &str| {
+        Passage::remark(Item::new(field, Kind::Note, By::Tool, clip(text, 200)), weights::BLOCKER)
+    };
+    let mut remarks = Vec::new();
+    if !session.records_outcomes {
+        remarks.push(remark(
+            Field::Completed,
+            "This source does not record how commands ended, so nothing here is verified.",
+        ));
+    } else if has(Kind::File) && !has(Kind::Check) {
+        remarks.push(remark(Field::Completed, "No test, build or lint run was seen."));
+    }
+    let has_request = passages.iter().any(|passage| {
+        passage.item.kind == Kind::Request && passage.item.status == Some(Status::Open)
+    });
+    if is_open && !has_request {
+        remarks.push(remark(
+            Field::NextAction,
+            "The agent was still at work on the Objective; carry on from the Transcript.",
+        ));
+    }
+    remarks
 }

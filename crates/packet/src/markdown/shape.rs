@@ -94,9 +94,10 @@ const SHAPES: &[Shape] = &[
 /// Labels for items that the table does not foresee, as in a packet written by another program.
 const FALLBACKS: [(By, &str); 3] = [(User, "User: "), (Agent, "Agent: "), (Tool, "Tool: ")];
 
-/// The words around an item's context: a refused call, or the question that it answers.
+/// The words around an item's context: a refused call, or the question or offer that it answers.
 const REFUSED: (&str, &str) = ("Refused “", "”: ");
 const ASKED: (&str, &str) = ("Asked “", "”, answered: ");
+const TOLD: (&str, &str) = ("Told “", "”, replied: ");
 
 impl Shape {
     pub(super) fn of(item: &Item) -> Shape {
@@ -133,7 +134,11 @@ pub(super) fn write(item: &Item) -> String {
         text.insert_str(0, &quote::entity(first));
     }
     if let Some(context) = &item.context {
-        let (open, close) = if item.kind == Refusal { REFUSED } else { ASKED };
+        let (open, close) = match item.kind {
+            Refusal => REFUSED,
+            _ if context.contains(['?', '？']) => ASKED,
+            _ => TOLD,
+        };
         let context =
             quote::inline(context).replace(close, &close.replace('”', &quote::entity('”')));
         text = format!("{open}{context}{close}{text}");
@@ -173,7 +178,7 @@ pub(super) fn read(field: Field, heading: Option<&str>, bullet: &str) -> Item {
 }
 
 fn split_context(text: &str) -> Option<(&str, &str)> {
-    [REFUSED, ASKED]
+    [REFUSED, ASKED, TOLD]
         .into_iter()
         .find_map(|(open, close)| text.strip_prefix(open)?.split_once(close))
 }

@@ -1,0 +1,301 @@
+//! The agent's account: its reports, findings, plans, to-dos and last words.
+
+use passdown_packet::{By, Field, Item, Kind, Status};
+use passdown_sessions::{Event, Stop, Todo, What};
+
+use crate::cues::{self, Folded};
+use crate::files::Edits;
+use crate::passage::{Passage, Piece, Worth, Writer};
+use crate::turns::{self, Conversation};
+use crate::{prose, weights, words};
+
+/// The bytes of recent prose that are weighed, for each character of the budget.
+const PROSE_PER_CHARACTER: usize = 12;
+const LEAST_PROSE: usize = 120_000;
+const NEWEST_REPORTS: usize = 2;
+const MOST_TODOS: usize = 100;
+
+pub(crate) struct Account<'a> {
+    pub(crate) conversation: &'a Conversation<'a>,
+    pub(crate) edits: &'a Edits,
+    pub(crate) writer: &'a Writer<'a>,
+}
+
+/// How announcements such as "I'll run the tests" are treated.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Intents {
+    /// What was announced has happened since, or has not; the events tell.
+    Past,
+    /// In the unfinished turn, they hint at what is left.
+    Recent,
+    /// In the last message, they are the next step.
+    Pending,
+}
+
+impl Account<'_> {
+    pub(crate) fn passages(&self, budget: usize) -> Vec<Passage> {
+        let events = self.conversation.events;
+        let last_word = self.conversation.last_word();
+        let mut room = budget.saturating_mul(PROSE_PER_CHARACTER).max(LEAST_PROSE);
+        let (mut passages, mut reports, mut has_plan) = (Vec::new(), 0, false);
+        for (nth, turn) in self.conversation.turns.iter().enumerate().rev() {
+            let is_last_turn = nth + 1 == self.conversation.turns.len();
+            let has_edits = self.edits.within(&turn.events).next().is_some();
+            let verdict = self
+                .conversation
+                .turns
+                .get(nth + 1)
+                .filter(|_| room > 0)
+                .and_then(|next| turns::typed(&events[next.events.start]));
+            let was_refuted = has_edits
+                && verdict.is_some_and(|text| {
+                    Folded::new(&text[..text.floor_char_boundary(200)]).has(&cues::STILL_BROKEN)
+                });
+            for at in turn.events.clone().rev() {
+                let recency = self.writer.recency(at);
+                match &events[at].what {
+                    What::Said { text, .. }
+                        if Some(at) == last_word
+                            && (is_last_turn || nth + 2 == self.conversation.turns.len()) =>
+                    {
+                        passages.extend(self.last_word(at, text, is_last_turn))
+                    }
+                    What::Said { text, .. } if room > 0 => {
+                        room = room.saturating_sub(text.len());
+                        let closes = events.get(at + 1).is_none_or(|next| {
+                            matches!(
+                                next.what,
+                                What::Prompt { .. } | What::Stop { reason: Stop::Finished, .. }
+                            )
+                        });
+                        let intents = if is_last_turn && !turn.is_answered {
+                            Intents::Recent
+                        } else {
+                            Intents::Past
+                        };
+                        let weight = if closes { weights::CLOSING } else { weights::MID_TURN };
+                        let pieces = self.pieces(text, weight * recency, intents);
+                        let gives_up = pieces.len() <= 3
+                            && pieces.iter().any(|piece| {
+                                Folded::new(&piece.sentence.text).has(&cues::ABANDONED)
+                            });
+                        let (field, kind) = match closes {
+                            _ if gives_up || (closes && was_refuted) => {
+                                (Field::Decisions, Kind::DeadEnd)
+                            }
+                            true if has_edits => (Field::Completed, Kind::Work),
+                            _ => (Field::Decisions, Kind::Finding),
+                        };
+                        passages.push(self.passage(field, kind, at, pieces));
+                    }
+                    What::Proposal { text, approved } if !has_plan => {
+                        has_plan = true;
+                        passages.extend(self.plan(at, text, *approved));
+                    }
+                    What::Report(text) if reports < NEWEST_REPORTS => {
+                        reports += 1;
+                        // Once the agent has spoken again, its own words carry what mattered.
+                        let weight =
+                            if Some(at) > last_word { weights::MID_TURN } else { weights::ASIDE };
+                        passages.push(self.passage(
+                            Field::Decisions,
+                            Kind::Message,
+                            at,
+                            self.pieces(text, weight * recency, Intents::Past),
+                        ));
+                    }
+                    _ => {}
+                }
+            }
+        }
+        passages
+    }
+
+    fn passage(&self, field: Field, kind: Kind, at: usize, pieces: Vec<Piece>) -> Passage {
+        Passage::new(
+            Item::new(field, kind, By::Agent, ""),
+            self.conversation.events[at].at,
+            at,
+            pieces,
+        )
+    }
+
+    fn pieces(&self, text: &str, weight: f32, intents: Intents) -> Vec<Piece> {
+        let mut pieces: Vec<Piece> = Vec::new();
+        for sentence in prose::split(&self.writer.clean(text)) {
+            let folded = Folded::new(&sentence.text);
+            let mut piece = Piece::new(sentence, Worth::Words(0.0));
+            let is_filler = folded.opens_with(&cues::FILLER) || folded.has(&cues::LET_ME);
+            let is_intent = folded.opens_with(&cues::INTENT);
+            let has_cue = folded.has(&cues::INSIGHT);
+            let is_part = piece.sentence.needs.is_some();
+            let factor = match intents {
+                _ if piece.sentence.is_heading
+                    || words::substance(&piece.terms) < if is_part { 2.0 } else { 3.0 } =>
+                {
+                    0.0
+                }
+                Intents::Pending => 1.0,
+                _ if is_filler || cues::is_question(&piece.sentence.text) => 0.0,
+                Intents::Past if is_intent && !has_cue => 0.0,
+                _ if is_intent => weights::ASIDE,
+                _ => 1.0,
+            };
+            piece.worth = Worth::Words(weight * factor * if has_cue { weights::CUE } else { 1.0 });
+            pieces.push(piece);
+        }
+        pieces
+    }
+
+    /// The last message, and any question in it that the user has not answered.
+    fn last_word(&self, at: usize, text: &str, is_last_turn: bool) -> Vec<Passage> {
+        let is_open = self.conversation.is_open();
+        let mut pieces = self.pieces(
+            text,
+            weights::LAST_WORD,
+            if is_last_turn { Intents::Pending } else { Intents::Past },
+        );
+        let is_waiting = is_last_turn
+            && self.conversation.events[at + 1..]
+                .iter()
+                .all(|event| matches!(event.what, What::Stop { .. }) || !is_open);
+        let tail = pieces.len().saturating_sub(4);
+        let asks =
+            |piece: &Piece| cues::is_question(&piece.sentence.text) && !piece.sentence.is_heading;
+        let mut passages = Vec::new();
+        if let Some(first) = pieces[tail..].iter().position(asks).filter(|_| is_waiting) {
+            let mut question = pieces.split_off(tail + first);
+            for piece in &mut question {
+                piece.sentence.needs = None;
+                piece.worth = if asks(piece) {
+                    Worth::Fixed(weights::BLOCKER)
+                } else {
+                    Worth::Words(weights::LAST_WORD)
+                };
+            }
+            passages.push(self.passage(Field::Blocker, Kind::Question, at, question));
+        }
+        if let Some(opening) = pieces
+            .iter_mut()
+            .find(|piece| piece.worth != Worth::Words(0.0))
+            .filter(|_| is_last_turn)
+        {
+            opening.worth = Worth::Fixed(weights::FAILED_CHECK);
+        }
+        passages.push(self.passage(Field::Transcript, Kind::Message, at, pieces));
+        passages
+    }
+
+    /// The newest plan. It is a decision only if the user approved it.
+    fn plan(&self, at: usize, text: &str, approved: bool) -> Option<Passage> {
+        let events = self.conversation.events;
+        let response = events[at + 1..]
+            .iter()
+            .find(|event| matches!(event.what, What::Prompt { .. } | What::Refusal { .. }));
+        let agrees = |event: &Event| {
+            turns::typed(event).is_some_and(|text| {
+                turns::is_reply(&text) && Folded::new(&text).opens_with(&cues::ASSENT)
+            })
+        };
+        let (field, kind) = match response {
+            _ if approved && at == 0 => return None,
+            _ if approved || response.is_some_and(agrees) => (Field::Decisions, Kind::Decision),
+            None => (Field::NextAction, Kind::Decision),
+            Some(_) => return None,
+        };
+        let recency = self.writer.recency(at);
+        let mut pieces = self.pieces(text, weights::PLAN * recency, Intents::Pending);
+        lead(&mut pieces, weights::FAILED_CHECK * recency);
+        Some(self.passage(field, kind, at, pieces))
+    }
+
+    /// What a session that opens with a plan or a summary, and not with a request, is for.
+    pub(crate) fn opening(&self, priority: f32) -> Vec<Passage> {
+        let spoken = self.conversation.events.iter().position(|event| {
+            matches!(event.what, What::Prompt { .. } | What::Summary(_) | What::Proposal { .. })
+        });
+        let Some(at) = spoken else { return Vec::new() };
+        let weight = weights::PLAN * self.writer.recency(at);
+        let (kind, text, rest) = match &self.conversation.events[at].what {
+            What::Proposal { text, approved: true } if at == 0 => {
+                (Kind::Decision, text.as_str(), "")
+            }
+            What::Summary(text) => {
+                let text = text.split_once("Primary Request and Intent").map_or_else(
+                    || without_preamble(text),
+                    |split| split.1.trim_start_matches([':', '*']),
+                );
+                let (intent, rest) = text.split_at(text.find("\n2. ").unwrap_or(text.len()));
+                (Kind::Summary, intent, rest)
+            }
+            _ => return Vec::new(),
+        };
+        let mut pieces = self.pieces(text, weight, Intents::Pending);
+        lead(&mut pieces, priority);
+        vec![
+            self.passage(Field::Objective, kind, at, pieces),
+            self.passage(
+                Field::Decisions,
+                Kind::Summary,
+                at,
+                self.pieces(rest, weight, Intents::Past),
+            ),
+        ]
+    }
+
+    pub(crate) fn todos(&self, todos: &[Todo]) -> Vec<Passage> {
+        let events = self.conversation.events;
+        let index_of =
+            |todo: &Todo| events.iter().rposition(|event| event.at == todo.at).unwrap_or(0);
+        let (open, done): (Vec<&Todo>, Vec<&Todo>) = todos.iter().partition(|todo| !todo.done);
+        let open = open.into_iter().zip(0u8..).take(MOST_TODOS).map(|(todo, place)| {
+            (todo, place, Field::NextAction, Status::Open, weights::OPEN_TODO)
+        });
+        let done =
+            done.into_iter().rev().zip(0u8..).take(MOST_TODOS / 10).map(|(todo, place)| {
+                (todo, place, Field::Completed, Status::Done, weights::DONE_TODO)
+            });
+        let passages = open.chain(done.collect::<Vec<_>>().into_iter().rev()).map(
+            |(todo, place, field, status, weight)| {
+                let mut item = Item::new(
+                    field,
+                    Kind::Todo,
+                    By::Agent,
+                    passdown_packet::clip(&self.writer.clean(&todo.text), 200),
+                );
+                item.status = Some(status);
+                let at = index_of(todo);
+                let priority = weight * self.writer.recency(at).sqrt()
+                    / (1.0 + f32::from(place) * weights::LIST_DECAY / 2.0);
+                Passage::fact(
+                    item,
+                    todo.at,
+                    if status == Status::Open { usize::MAX } else { at },
+                    priority,
+                )
+            },
+        );
+        passages.collect()
+    }
+}
+
+/// Gives a fixed priority to the title of a plan and to its first real sentence.
+fn lead(pieces: &mut [Piece], priority: f32) {
+    let first_sentence =
+        pieces.iter().position(|piece| !piece.sentence.text.ends_with([':', '：']));
+    for (at, piece) in
+        pieces.iter_mut().enumerate().filter(|(at, _)| *at == 0 || Some(*at) == first_sentence)
+    {
+        piece.worth = Worth::Fixed(priority);
+        piece.sentence.needs = piece.sentence.needs.filter(|needed| *needed == 0 && at > 0);
+    }
+}
+
+/// A harness introduces its summary with a paragraph of its own.
+fn without_preamble(summary: &str) -> &str {
+    let (first, rest) = summary.split_once('\n').unwrap_or((summary, ""));
+    let is_preamble = ["This session is being continued", "Another language model"]
+        .iter()
+        .any(|opening| first.starts_with(opening));
+    if is_preamble { rest } else { summary }
+}

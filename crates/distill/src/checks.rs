@@ -1,0 +1,286 @@
+//! The ledger of checks: what was run, how it really ended, and whether that still holds.
+
+mod evidence;
+mod tools;
+mod verdict;
+
+use passdown_packet::{By, Field, Item, Kind, Status, counted};
+use passdown_sessions::{Command, Event, Exit, Output};
+
+pub(crate) use evidence::{Evidence, is_error};
+use tools::{ANY, Purpose, Tool};
+
+use crate::files::Edits;
+use crate::passage::{Passage, Writer};
+use crate::runs::Run;
+use crate::shell::{self, Simple, Then};
+use crate::weights;
+
+/// How many of the newest checks are judged. Older ones have long been run again.
+const NEWEST: usize = 40;
+const NAMES_SHOWN: usize = 4;
+const ERRORS_SHOWN: usize = 3;
+
+struct Check<'a> {
+    run: &'a Run<'a>,
+    /// The checks among the run's parts, with their indexes.
+    tools: Vec<(usize, Tool)>,
+    status: Status,
+    doubt: &'static str,
+    evidence: Evidence,
+    /// The run in which the outcome is seen: itself, or a later look at its log.
+    witness: &'a Run<'a>,
+}
+
+pub(crate) fn is_check(run: &Run<'_>) -> bool {
+    run.parts.iter().any(|part| tools::recognise(part).is_some())
+}
+
+/// The checks that still say something, and what blocks the work if one of them fails.
+pub(crate) fn passages(
+    events: &[Event],
+    runs: &[Run<'_>],
+    edits: &Edits,
+    writer: &Writer<'_>,
+) -> Vec<Passage> {
+    let checks =
+        (0..runs.len()).rev().filter_map(|at| Check::judge(&runs[at], &runs[at + 1..], writer));
+    let mut checks: Vec<Check<'_>> = checks.take(NEWEST).collect();
+    checks.reverse();
+    checks.sort_by_cached_key(|check| check.ended(events));
+
+    let (mut passages, mut shown) = (Vec::new(), 0u8);
+    for (at, check) in checks.iter().enumerate().rev() {
+        if checks[at + 1..].iter().any(|later| later.replaces(check)) {
+            continue;
+        }
+        let edited = edits.files_after(check.run.index);
+        let order = check.ended(events);
+        // The forge's pending jobs are something to wait for, not the state of the tests.
+        let is_waiting = check.status == Status::Unknown && check.purpose() == Purpose::Ci;
+        let is_newest = shown == 0 && !is_waiting;
+        let age = writer.recency(order);
+        let priority = match check.status {
+            _ if is_newest => weights::ESSENTIAL,
+            Status::Fail if edited == 0 => weights::FAILED_CHECK,
+            Status::Fail => weights::EARLIER_CHECK * age * 2.0 / f32::from(shown.max(1)),
+            _ => weights::EARLIER_CHECK * age / f32::from(shown.max(1)),
+        };
+        let is_blocking = check.status == Status::Fail && (is_newest || edited == 0);
+        let trouble = check.trouble(writer);
+        let details = [
+            check.outcome(writer),
+            trouble.clone().filter(|_| !is_blocking).map(|text| writer.line(&text, 160)),
+        ];
+        let details: Vec<String> = details.into_iter().flatten().collect();
+        let mut text = check.command(writer);
+        if !details.is_empty() {
+            text += &format!(": {}", details.join("; "));
+        }
+        if edited > 0 && is_newest {
+            text += &format!(" ({} edited since)", counted(edited, "file"));
+        }
+        let mut item = Item::new(
+            Field::Completed,
+            if is_waiting { Kind::Work } else { Kind::Check },
+            By::Tool,
+            text,
+        );
+        (item.status, item.stale) = (Some(check.status), (!is_waiting).then_some(edited > 0));
+        passages.push(Passage::fact(item, check.witness.at(), order, priority));
+        if is_blocking {
+            let text = trouble
+                .unwrap_or_else(|| format!("{} fails; see Verification.", check.command(writer)));
+            let text =
+                if edited > 0 { format!("{text} (not rerun since the last edits)") } else { text };
+            let item = Item::new(Field::Blocker, Kind::Error, By::Tool, text);
+            let priority = if is_newest { weights::BLOCKER } else { weights::FAILED_CHECK * age };
+            passages.push(Passage::fact(item, check.witness.at(), order, priority));
+        }
+        shown += u8::from(!is_waiting);
+    }
+    passages
+}
+
+impl<'a> Check<'a> {
+    fn judge(run: &'a Run<'a>, later: &'a [Run<'a>], writer: &Writer<'_>) -> Option<Check<'a>> {
+        let tools: Vec<(usize, Tool)> = run
+            .parts
+            .iter()
+            .enumerate()
+            .filter_map(|(at, part)| Some((at, tools::recognise(part)?)))
+            .take(16)
+            .collect();
+        let (last, tool) = tools.last()?;
+        let purpose = if tools.iter().any(|(_, tool)| tool.purpose == Purpose::Test) {
+            Purpose::Test
+        } else {
+            tool.purpose
+        };
+        let mut evidence = writer.evidence(run.output());
+        let (mut status, mut doubt) = verdict::decide(run, *last, purpose, &evidence);
+        let mut witness = run;
+        if let Some(reader) = reader_of_log(&run.parts[*last], later)
+            .filter(|_| status == Status::Unknown || evidence.lines == 0)
+        {
+            let logged = writer.evidence(reader.output());
+            let output =
+                Output { at: reader.at(), text: reader.output().to_owned(), exit: Exit::Unknown };
+            let command = Command { output: Some(output), ..Command::default() };
+            let look = Run {
+                index: run.index,
+                event: run.event,
+                command: &command,
+                parts: shell::parse("log"),
+            };
+            let (seen, _) = verdict::decide(&look, 0, purpose, &logged);
+            if seen != Status::Unknown && (status == Status::Unknown || status == seen) {
+                (status, doubt, evidence, witness) = (seen, "", logged, reader);
+            }
+        }
+        Some(Check { run, tools, status, doubt, evidence, witness })
+    }
+
+    fn purpose(&self) -> Purpose {
+        self.tools[0].1.purpose
+    }
+
+    /// The index of the event at which the result came, which for a background run is late.
+    fn ended(&self, events: &[Event]) -> usize {
+        let (at, start) = (self.witness.at(), self.witness.index);
+        let before = events[start..]
+            .iter()
+            .take(2000)
+            .take_while(|event| event.at.linked != at.linked || event.at.line <= at.line);
+        let own = before.enumerate().filter(|(_, event)| event.at.linked == at.linked);
+        start + own.last().map_or(0, |(offset, _)| offset)
+    }
+
+    /// Whether this later check leaves nothing for the earlier one to say.
+    fn replaces(&self, earlier: &Check<'_>) -> bool {
+        if self.status == Status::Unknown && earlier.status != Status::Unknown {
+            return false;
+        }
+        let is_covered = |(part, tool): &(usize, Tool)| {
+            let directory = earlier.run.directory(*part);
+            self.tools.iter().any(|(own_part, own)| {
+                let is_same_place = match (self.run.directory(*own_part), directory) {
+                    (Some(own), Some(other)) => {
+                        other.starts_with(own) || own.ends_with(other) || other.ends_with(own)
+                    }
+                    _ => true,
+                };
+                covers(own, tool) && (is_same_place || earlier.status != Status::Fail)
+            })
+        };
+        let is_test = |(_, tool): &&(usize, Tool)| tool.purpose == Purpose::Test;
+        match earlier.tools.iter().any(|tool| is_test(&tool))
+            && !earlier.evidence.failing.is_empty()
+        {
+            true => earlier.tools.iter().filter(is_test).all(is_covered),
+            false => earlier.status == Status::Unknown || earlier.tools.iter().all(is_covered),
+        }
+    }
+
+    fn command(&self, writer: &Writer<'_>) -> String {
+        let mut commands: Vec<String> =
+            self.tools.iter().map(|(at, _)| self.run.parts[*at].display()).collect();
+        commands.dedup();
+        let mut text = format!("`{}`", writer.line(&commands.join("; "), 120));
+        if let Some(directory) =
+            self.run.directory(self.tools[0].0).and_then(|path| writer.elsewhere(path))
+        {
+            text += &format!(" in {}", writer.line(&directory, 80));
+        }
+        if self.run.event.delegated {
+            text += ", run by a subagent";
+        }
+        text
+    }
+
+    /// The counts, in the runner's own words where they are short.
+    fn outcome(&self, writer: &Writer<'_>) -> Option<String> {
+        let Evidence { passed, failed, summaries, .. } = &self.evidence;
+        if self.status == Status::Unknown {
+            return Some(self.doubt.to_owned());
+        }
+        let own = |line: &String| {
+            let line = line.trim_start_matches("Tests").split(" in ").next().unwrap_or_default();
+            line.split(" (").next().unwrap_or_default().trim_matches(['=', ':', ' ']).to_owned()
+        };
+        let words = summaries.iter().map(own).collect::<Vec<_>>().join(", ");
+        match (passed, failed) {
+            _ if !words.is_empty() && summaries.len() <= 2 && words.len() < 40 => {
+                Some(writer.line(&words, 60))
+            }
+            (0, 0) => None,
+            (passed, 0) => Some(format!("{passed} passed")),
+            (0, failed) => Some(format!("{failed} failed")),
+            (passed, failed) => Some(format!("{passed} passed, {failed} failed")),
+        }
+    }
+
+    /// The failing tests and the first errors.
+    fn trouble(&self, writer: &Writer<'_>) -> Option<String> {
+        if self.status != Status::Fail {
+            return None;
+        }
+        let Evidence { failing, errors, closing, .. } = &self.evidence;
+        let mut lines = Vec::new();
+        if !failing.is_empty() {
+            let names = failing
+                .iter()
+                .take(NAMES_SHOWN)
+                .map(|name| format!("`{}`", writer.line(name, 120)));
+            let more = failing
+                .len()
+                .checked_sub(NAMES_SHOWN + 1)
+                .map(|more| format!(" and {} more", more + 1));
+            lines.push(format!(
+                "Failing: {}{}",
+                names.collect::<Vec<_>>().join(", "),
+                more.unwrap_or_default()
+            ));
+        }
+        let shown =
+            if failing.is_empty() { ERRORS_SHOWN } else { failing.len().clamp(2, ERRORS_SHOWN) };
+        lines.extend(errors.iter().take(shown).map(|error| writer.line(error, 200)));
+        if lines.is_empty() {
+            lines.extend(closing.as_ref().map(|line| writer.line(line, 200)));
+        }
+        (!lines.is_empty()).then(|| lines.join("\n"))
+    }
+}
+
+/// A narrower run does not speak for a wider one, but tests that ran did build.
+fn covers(later: &Tool, earlier: &Tool) -> bool {
+    let is_related = later.ecosystem == earlier.ecosystem
+        || ([later, earlier].iter().any(|tool| tool.ecosystem == ANY)
+            && later.purpose != Purpose::Ci
+            && earlier.purpose != Purpose::Ci);
+    let is_within =
+        |part: &String| earlier.scope.iter().any(|other| other.starts_with(part.as_str()));
+    let is_as_wide = later.scope.iter().all(is_within)
+        || (!earlier.scope.is_empty()
+            && earlier.scope.iter().all(|part| {
+                later
+                    .scope
+                    .iter()
+                    .any(|own| part.starts_with(own.as_str()) || own.contains(part.as_str()))
+            }));
+    is_related
+        && match (later.purpose, earlier.purpose) {
+            (Purpose::Ci, Purpose::Ci) | (Purpose::Test, Purpose::Build) => true,
+            (Purpose::Build, Purpose::Types) => is_as_wide,
+            (own, other) => own == other && is_as_wide,
+        }
+}
+
+/// The last command that looks at the file into which a check wrote its output.
+fn reader_of_log<'a>(check: &Simple, later: &'a [Run<'a>]) -> Option<&'a Run<'a>> {
+    let log =
+        check.writes.iter().find(|path| !path.starts_with("/dev/") && check.then != Then::Pipe)?;
+    let rewrites = |run: &Run<'_>| run.parts.iter().any(|part| part.writes.contains(log));
+    let looks = later.iter().take(20).take_while(|run| !rewrites(run));
+    looks.filter(|run| run.command.script.contains(log.as_str())).last()
+}

@@ -1,0 +1,366 @@
+//! What has been done outside the files, and must not be done twice: commits, pushes, pull
+//! requests and releases. Also the calls that failed or never returned.
+
+use passdown_packet::{By, Field, Item, Kind, Status};
+use passdown_sessions::{Event, Exit, Position, What};
+use rustc_hash::FxHashSet;
+
+use crate::passage::{Passage, Writer};
+use crate::runs::Run;
+use crate::shell::{Simple, Then};
+use crate::{checks, weights};
+
+const MOST_EFFECTS: usize = 60;
+/// The last commands of an unfinished turn that show where it stood.
+const LAST_COMMANDS: usize = 2;
+
+/// The words that start a command, and what it has done if it succeeds.
+#[rustfmt::skip]
+const EFFECTS: &[(&str, &str)] = &[
+    ("gh pr create", "Opened pull request"), ("gh pr merge", "Merged pull request"),
+    ("gh pr close", "Closed pull request"), ("gh pr comment", "Commented on pull request"),
+    ("gh pr review", "Reviewed pull request"), ("gh pr ready", "Marked ready: pull request"),
+    ("gh issue create", "Opened issue"), ("gh issue close", "Closed issue"),
+    ("gh issue comment", "Commented on issue"), ("gh release create", "Released"),
+    ("gh repo create", "Created repository"), ("gh workflow run", "Started workflow"),
+    ("glab mr create", "Opened merge request"), ("glab mr merge", "Merged merge request"),
+    ("npm publish", "Published"), ("pnpm publish", "Published"), ("yarn publish", "Published"),
+    ("npm run publish", "Published"), ("cargo publish", "Published"), ("uv publish", "Published"),
+    ("twine upload", "Published"), ("gem push", "Published"), ("docker push", "Pushed image"),
+    ("terraform apply", "Applied Terraform"), ("wrangler deploy", "Deployed"), ("fly deploy", "Deployed"),
+    ("git worktree add", "Added worktree"), ("git cherry-pick", "Cherry-picked"), ("git revert", "Reverted"),
+];
+/// Verbs with which the name of another tool announces a side effect.
+const VERBS: &[&str] = &["create", "merge", "publish", "deploy", "close", "delete", "post"];
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sort {
+    Commit,
+    Push,
+    Branch,
+    Stash,
+    Other,
+}
+
+struct Effect {
+    sort: Sort,
+    text: String,
+    at: Position,
+    index: usize,
+}
+
+pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) -> Vec<Passage> {
+    let mut effects: Vec<Effect> = runs.iter().flat_map(|run| of_run(run, writer)).collect();
+    effects.extend(
+        events.iter().enumerate().filter_map(|(index, event)| of_tool(index, event, writer)),
+    );
+    effects.sort_by_key(|effect| effect.index);
+    let last_push = runs.iter().rfind(|run| pushes(run) && !run.has_failed()).map(|run| run.index);
+    let last_restore = runs
+        .iter()
+        .rfind(|run| {
+            run.parts
+                .iter()
+                .any(|part| is_git(part, "stash") && part.has(&["pop", "apply", "drop"]))
+        })
+        .map(|run| run.index);
+
+    let (mut passages, mut seen, mut counts) = (Vec::new(), FxHashSet::default(), [0u8; 5]);
+    for mut effect in effects.into_iter().rev() {
+        // Only the last push to a branch matters, and only a stash that was not restored.
+        let identity = if effect.sort == Sort::Push {
+            effect.text.split(" (").next().unwrap_or_default()
+        } else {
+            &effect.text
+        };
+        if !seen.insert(identity.to_owned())
+            || (effect.sort == Sort::Stash && last_restore >= Some(effect.index))
+        {
+            continue;
+        }
+        let earlier = &mut counts[effect.sort as usize];
+        if effect.sort == Sort::Commit && *earlier == 0 && last_push < Some(effect.index) {
+            effect.text += "; no push followed";
+        }
+        let priority = weights::EFFECT * writer.recency(effect.index)
+            / (1.0 + f32::from(*earlier) * weights::LIST_DECAY);
+        *earlier += 1;
+        let item = Item::new(Field::Completed, Kind::Work, By::Tool, effect.text);
+        passages.push(Passage::fact(item, effect.at, effect.index, priority));
+        if passages.len() == MOST_EFFECTS {
+            break;
+        }
+    }
+    passages.reverse();
+    passages
+}
+
+fn is_git(part: &Simple, verb: &str) -> bool {
+    part.program() == "git" && part.operands().next() == Some(verb)
+}
+
+fn pushes(run: &Run<'_>) -> bool {
+    run.parts.iter().any(|part| is_git(part, "push"))
+}
+
+fn row_of(part: &Simple) -> Option<&'static (&'static str, &'static str)> {
+    let mut rows =
+        EFFECTS.iter().filter(|(pattern, _)| pattern.split(' ').next() == Some(part.program()));
+    rows.find(|(pattern, _)| {
+        let mut operands = part.operands();
+        pattern.split(' ').skip(1).all(|word| operands.next() == Some(word))
+    })
+    .filter(|_| !part.has(&["--dry-run", "--help", "--abort"]))
+}
+
+fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
+    let is_relevant = |part: &Simple| {
+        row_of(part).is_some()
+            || ["commit", "push", "checkout", "switch", "tag", "stash", "merge"]
+                .iter()
+                .any(|verb| is_git(part, verb))
+    };
+    if !run.parts.iter().any(is_relevant) {
+        return Vec::new();
+    }
+    let output = writer.clean(run.output());
+    let mut found: Vec<(Sort, String)> = Vec::new();
+    if run.parts.iter().any(|part| is_git(part, "commit") || is_git(part, "merge")) {
+        found.extend(output.lines().filter_map(commit).map(|(hash, subject)| {
+            (Sort::Commit, format!("Committed {hash} \"{}\"", writer.line(subject, 90)))
+        }));
+    }
+    if pushes(run) {
+        found.extend(output.lines().filter_map(push).map(|text| (Sort::Push, text)));
+    }
+    // Exit 0 speaks for a command only if nothing after it could have hidden a failure.
+    let has_trouble = output.lines().any(|line| {
+        checks::is_error(line)
+            || line.starts_with("X ")
+            || line.starts_with("GraphQL:")
+            || line.starts_with("npm error")
+    });
+    let last_break = run
+        .parts
+        .iter()
+        .rposition(|part| matches!(part.then, Then::Or | Then::Pipe | Then::Background));
+    for (at, part) in run.parts.iter().enumerate().take(64) {
+        let has_worked = run.exit() == Some(Exit::Code(0))
+            && (!has_trouble || (last_break < Some(at) && run.parts.len() == at + 1));
+        let operands: Vec<&str> = part.operands().collect();
+        let is_new = |sort: Sort| !found.iter().any(|(known, _)| *known == sort);
+        let effect = match (part.program(), operands.as_slice()) {
+            _ if let Some((pattern, words)) = row_of(part) => {
+                described(part, pattern, words, &output, has_worked, writer)
+                    .map(|text| (Sort::Other, text))
+            }
+            _ if !has_worked || part.has(&["--dry-run"]) => None,
+            ("git", ["checkout" | "switch", ..]) => part
+                .value_of(&["-b", "-c", "-B"])
+                .map(|name| (Sort::Branch, format!("Created branch {name}"))),
+            ("git", ["tag", name, ..])
+                if !part.has(&["-l", "--list", "-d", "--contains", "--points-at"]) =>
+            {
+                Some((Sort::Other, format!("Tagged {name}")))
+            }
+            ("git", ["stash"] | ["stash", "push", ..]) if output.contains("Saved working") => {
+                Some((Sort::Stash, "Stashed changes; no `git stash pop` followed".to_owned()))
+            }
+            ("git", ["commit", ..])
+                if is_new(Sort::Commit) && !output.contains("nothing to commit") =>
+            {
+                message(part).map(|subject| {
+                    (Sort::Commit, format!("Committed \"{}\"", writer.line(subject, 90)))
+                })
+            }
+            ("git", ["push", target @ ..])
+                if is_new(Sort::Push) && !output.contains("up-to-date") =>
+            {
+                Some((Sort::Push, format!("Pushed {}", target.join(" ")).trim().to_owned()))
+            }
+            _ => None,
+        };
+        found.extend(effect);
+    }
+    let effect = |(sort, text): (Sort, String)| Effect {
+        sort,
+        text: writer.line(&text, 220),
+        at: run.at(),
+        index: run.index,
+    };
+    found.into_iter().map(effect).collect()
+}
+
+/// `[main 3f9c2e1] Subject`
+fn commit(line: &str) -> Option<(&str, &str)> {
+    let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
+    let hash = place.rsplit_once(' ')?.1;
+    (hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
+        .then_some((hash, subject))
+}
+
+fn message(commit: &Simple) -> Option<&str> {
+    let message = commit.value_of(&["-m", "-am", "-qm", "--message"])?;
+    message.lines().nth(usize::from(message.starts_with("$(")))
+}
+
+/// ` + 1a2b3c4...5d6e7f8 main -> main (forced update)` or ` * [new tag] v1 -> v1`
+fn push(line: &str) -> Option<String> {
+    let (from, to) = line.split_once(" -> ")?;
+    let name = to
+        .split(' ')
+        .next()
+        .filter(|name| !name.starts_with("origin/") && *name != "FETCH_HEAD")?;
+    let tip = from.split_whitespace().find_map(|word| word.rsplit_once("..")).map(|(_, tip)| tip);
+    match (from.trim_start().chars().next()?, tip) {
+        ('*', _) if from.contains("[new tag]") => Some(format!("Pushed new tag {name}")),
+        ('*', _) => Some(format!("Pushed {name}")),
+        ('+', Some(tip)) => Some(format!("Pushed {name} (forced update, to {tip})")),
+        (first, Some(tip)) if first.is_ascii_hexdigit() => {
+            Some(format!("Pushed {name} (to {tip})"))
+        }
+        _ => None,
+    }
+}
+
+fn described(
+    part: &Simple,
+    pattern: &str,
+    words: &str,
+    output: &str,
+    has_worked: bool,
+    writer: &Writer<'_>,
+) -> Option<String> {
+    let link = output
+        .lines()
+        .map(str::trim)
+        .rfind(|line| line.starts_with("https://") && !line.contains(' '))
+        .filter(|_| pattern.ends_with("create"));
+    let package = output
+        .lines()
+        .find_map(|line| line.strip_prefix("+ "))
+        .filter(|_| pattern.ends_with("publish"));
+    if !has_worked && link.or(package).is_none() {
+        return None;
+    }
+    let is_plain = |word: &&str| !word.contains([' ', '\n', '$']);
+    let operand = part.operands().nth(pattern.split(' ').count() - 1).filter(is_plain);
+    let subject = match (link, package, operand) {
+        (Some(link), ..) => {
+            numbered(link).or(operand.map(str::to_owned)).unwrap_or_else(|| link.to_owned())
+        }
+        (_, Some(package), _) => package.to_owned(),
+        (.., Some(number)) if number.parse::<u32>().is_ok() => format!("#{number}"),
+        _ if pattern.contains("worktree") => part
+            .operands()
+            .skip(2)
+            .take(3)
+            .map(|path| writer.path(path))
+            .collect::<Vec<_>>()
+            .join(" "),
+        (.., operand) => operand.unwrap_or_default().to_owned(),
+    };
+    let words =
+        if part.has(&["--auto"]) { "Set to merge automatically: pull request" } else { words };
+    let title = part
+        .value_of(&["--title", "-t"])
+        .filter(|title| *title != subject)
+        .map(|title| format!(" \"{}\"", writer.line(title, 90)));
+    Some(format!("{words} {subject}{}", title.unwrap_or_default()).trim().to_owned())
+}
+
+/// `#12` for the address of a pull request or an issue.
+fn numbered(link: &str) -> Option<String> {
+    let (path, number) = link.rsplit_once('/')?;
+    (number.parse::<u32>().is_ok()
+        && ["/pull", "/issues", "/merge_requests"].iter().any(|end| path.ends_with(end)))
+    .then(|| format!("#{number}"))
+}
+
+fn of_tool(index: usize, event: &Event, writer: &Writer<'_>) -> Option<Effect> {
+    let What::Tool { action, subject, output: Some(output) } = &event.what else { return None };
+    let words: Vec<&str> = action.split(' ').collect();
+    if output.exit != Exit::Code(0)
+        || !words[..words.len() - 1].iter().any(|word| VERBS.contains(word))
+    {
+        return None;
+    }
+    let result = writer.clean(&output.text);
+    let link = result
+        .find("https://")
+        .and_then(|at| result[at..].split(['"', ' ', '\n', '\\', ')']).next());
+    let subject = (!subject.is_empty()).then(|| format!(" \"{}\"", writer.line(subject, 90)));
+    let link =
+        link.map(|link| format!(": {}", numbered(link).unwrap_or_else(|| writer.line(link, 120))));
+    let text = format!(
+        "Ran `{}`{}{}",
+        writer.line(action, 60),
+        subject.unwrap_or_default(),
+        link.unwrap_or_default()
+    );
+    Some(Effect { sort: Sort::Other, text, at: output.at, index })
+}
+
+/// Where an unfinished turn stood: its last commands, a call that never returned, and a failure
+/// that nothing made good. `since` is the start of the last turn, and `last_word` the agent's.
+pub(crate) fn loose_ends(
+    runs: &[Run<'_>],
+    since: usize,
+    last_word: usize,
+    is_open: bool,
+    writer: &Writer<'_>,
+) -> Vec<Passage> {
+    let recent = &runs[runs
+        .partition_point(|run| run.index < since)
+        .max(runs.len().saturating_sub(MOST_EFFECTS))..];
+    let mut passages = Vec::new();
+    let outward = |run: &Run<'_>| -> Vec<&'static str> {
+        let named = |part: &Simple| {
+            row_of(part)
+                .map(|row| row.0)
+                .or_else(|| ["push", "commit"].into_iter().find(|verb| is_git(part, verb)))
+        };
+        run.parts.iter().filter_map(named).collect()
+    };
+    for (at, run) in
+        recent.iter().enumerate().filter(|(_, run)| !run.event.delegated && !run.hands_off())
+    {
+        let command = || format!("`{}`", writer.line(&run.command.script, 200));
+        let later = &recent[at + 1..];
+        let is_last = is_open && run.index > last_word && later.len() < LAST_COMMANDS;
+        let attempts = outward(run);
+        let is_made_good = later.iter().any(|later| {
+            !later.has_failed() && outward(later).iter().any(|done| attempts.contains(done))
+        });
+        let (mut item, priority) = match run.exit() {
+            _ if checks::is_check(run) && attempts.is_empty() => continue,
+            None | Some(Exit::Running | Exit::Killed)
+                if is_last || (!attempts.is_empty() && !is_made_good && run.exit().is_some()) =>
+            {
+                let text = format!(
+                    "{} was started, and no result is recorded. Check before repeating it.",
+                    command()
+                );
+                (Item::new(Field::Completed, Kind::Work, By::Tool, text), weights::BLOCKER)
+            }
+            _ if run.has_failed()
+                && ((!attempts.is_empty() && !is_made_good) || (is_last && later.is_empty())) =>
+            {
+                let evidence = writer.evidence(run.output());
+                let Some(error) = evidence.errors.first().or(evidence.closing.as_ref()) else {
+                    continue;
+                };
+                let text = format!("{} failed: {}", command(), writer.line(error, 200));
+                (Item::new(Field::Blocker, Kind::Error, By::Tool, text), weights::FAILED_CHECK)
+            }
+            _ if is_last && attempts.is_empty() => {
+                let text = format!("ran `{}`", writer.line(&run.command.script, 120));
+                (Item::new(Field::Transcript, Kind::Work, By::Tool, text), weights::LAST_COMMAND)
+            }
+            _ => continue,
+        };
+        item.status = (item.field == Field::Completed).then_some(Status::Unknown);
+        passages.push(Passage::fact(item, run.at(), run.index, priority));
+    }
+    passages
+}

@@ -1,0 +1,223 @@
+//! The files that were changed, with edit tools or through the shell.
+
+use passdown_packet::{By, Field, Item, Kind, counted};
+use passdown_sessions::{Change, Event, Exit, Position, What};
+use rustc_hash::FxHashMap;
+
+use crate::passage::{Passage, Writer};
+use crate::runs::Run;
+use crate::shell::Simple;
+use crate::weights;
+
+/// More files than this cannot be listed at any sensible budget.
+const MOST_FILES: usize = 400;
+
+/// Folders whose files are the agent's scratch paper, unless the project itself lies there.
+const SCRATCH: &[&str] =
+    &["/tmp/", "/private/tmp/", "/private/var/", "/var/folders/", "/dev/", "/proc/"];
+const AGENT_FOLDERS: &[&str] = &[
+    "/.claude/plans/",
+    "/.claude/projects/",
+    "/.codex/",
+    "/.gemini/tmp/",
+    "/.copilot/session-state/",
+    ".passdown/",
+];
+
+struct File {
+    edits: usize,
+    /// The index and the place of the last edit.
+    last: (usize, Position),
+    first_change: Change,
+    last_change: Change,
+    remark: &'static str,
+}
+
+/// Every change, by file.
+#[derive(Default)]
+pub(crate) struct Edits {
+    files: FxHashMap<String, File>,
+    /// The index of each edit's event, with its file, in order.
+    sequence: Vec<(usize, String)>,
+}
+
+impl Edits {
+    pub(crate) fn collect(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) -> Edits {
+        let mut edits = Edits::default();
+        let mut runs = runs.iter().peekable();
+        for (index, event) in events.iter().enumerate() {
+            let mut add = |path: &str, change, remark| {
+                edits.add(writer.path(path), (index, event.at), change, remark)
+            };
+            match &event.what {
+                What::Edit { path, change, confirmed: false } => {
+                    add(path, *change, "last edit unconfirmed")
+                }
+                What::Edit { path, change, .. } => {
+                    add(path, *change, if event.delegated { "by a subagent" } else { "" })
+                }
+                What::RewoundEdit(path) => add(
+                    path,
+                    Change::Modified,
+                    "edited in a rewound turn, which may remain on disk",
+                ),
+                _ => {}
+            }
+            let Some(run) = runs.next_if(|run| run.index == index) else { continue };
+            // A command that failed may still have edited, unless the edit was all that it did.
+            if run.exit().is_none_or(|exit| exit == Exit::Killed)
+                || (run.has_failed() && run.parts.len() == 1)
+            {
+                continue;
+            }
+            for (at, part) in run.parts.iter().enumerate() {
+                for (path, change) in shell_edits(part, &run.command.script) {
+                    let directory = run.directory(at).filter(|_| !path.starts_with(['/', '~']));
+                    let path = directory
+                        .map_or_else(|| path.to_owned(), |directory| format!("{directory}/{path}"));
+                    if !path.contains(['$', '*', '{', '\n'])
+                        && (change != Change::Deleted
+                            || edits.files.contains_key(&writer.path(&path))
+                            || part.program() == "git")
+                    {
+                        edits.add(writer.path(&path), (index, event.at), change, "");
+                    }
+                }
+            }
+        }
+        edits
+    }
+
+    fn add(&mut self, path: String, last: (usize, Position), change: Change, remark: &'static str) {
+        let is_scratch = SCRATCH.iter().any(|folder| path.starts_with(folder))
+            || AGENT_FOLDERS.iter().any(|folder| path.contains(folder));
+        if is_scratch
+            || path.is_empty()
+            || path.ends_with(".log")
+            || path.ends_with(".badger-handoff")
+        {
+            return;
+        }
+        let new = File { edits: 0, last, first_change: change, last_change: change, remark };
+        let file = self.files.entry(path.clone()).or_insert(new);
+        (file.edits, file.last, file.last_change, file.remark) =
+            (file.edits + 1, last, change, remark);
+        self.sequence.push((last.0, path));
+    }
+
+    /// The number of files that were edited after an event.
+    pub(crate) fn files_after(&self, index: usize) -> usize {
+        self.files.values().filter(|file| file.last.0 > index).count()
+    }
+
+    /// The file of each edit among these events.
+    pub(crate) fn within(&self, events: &std::ops::Range<usize>) -> impl Iterator<Item = &str> {
+        let start = self.sequence.partition_point(|(index, _)| *index < events.start);
+        let end = self.sequence.partition_point(|(index, _)| *index < events.end);
+        self.sequence[start..end].iter().map(|(_, path)| path.as_str())
+    }
+
+    /// The files with the most edits, and their counts.
+    pub(crate) fn most_edited(&self) -> Vec<(&str, usize)> {
+        let mut files: Vec<_> =
+            self.files.iter().map(|(path, file)| (path.as_str(), file.edits)).collect();
+        files.sort_unstable_by_key(|(path, edits)| (std::cmp::Reverse(*edits), *path));
+        files
+    }
+
+    pub(crate) fn passages(&self, writer: &Writer<'_>) -> Vec<Passage> {
+        let is_temporary = |file: &File| {
+            (file.first_change, file.last_change) == (Change::Created, Change::Deleted)
+        };
+        let worth =
+            |file: &File| writer.recency(file.last.0) * (1.0 + file.edits as f32).ln().sqrt();
+        let mut files: Vec<_> = self
+            .files
+            .iter()
+            .filter(|(_, file)| !is_temporary(file))
+            .map(|(path, file)| (worth(file), path, file))
+            .collect();
+        files.sort_by(|a, b| {
+            b.0.total_cmp(&a.0).then(b.2.last.0.cmp(&a.2.last.0)).then(a.1.cmp(b.1))
+        });
+
+        let passages = files.iter().take(MOST_FILES).zip(0u16..).map(|((_, path, file), place)| {
+            let change = match (file.first_change, file.last_change, file.edits) {
+                (_, Change::Deleted, _) => "deleted".to_owned(),
+                (Change::Created, ..) => "new".to_owned(),
+                (.., 1) => String::new(),
+                (.., edits) => counted(edits, "edit"),
+            };
+            let remarks: Vec<&str> = [change.as_str(), file.remark]
+                .into_iter()
+                .filter(|text| !text.is_empty())
+                .collect();
+            let remarks = if remarks.is_empty() {
+                String::new()
+            } else {
+                format!(" ({})", remarks.join(", "))
+            };
+            let item =
+                Item::new(Field::Files, Kind::File, By::Tool, writer.line(path, 200) + &remarks);
+            Passage::fact(
+                item,
+                file.last.1,
+                file.last.0,
+                weights::FILE / (1.0 + f32::from(place) * weights::LIST_DECAY),
+            )
+        });
+        passages.collect()
+    }
+}
+
+/// The files that one simple command changes.
+fn shell_edits<'a>(part: &'a Simple, script: &'a str) -> Vec<(&'a str, Change)> {
+    let looks_like_file = |word: &&str| {
+        word.contains(['.', '/'])
+            && !word.contains([' ', '|', ';', '\\', '('])
+            && !word.ends_with(['/', '.'])
+    };
+    let operands: Vec<&str> = part.operands().collect();
+    let is_in_place = || {
+        part.arguments().iter().any(|word| {
+            word.starts_with("-i") || word == "-pi" || word == "-0pi" || word == "--in-place"
+        })
+    };
+    let (files, change) = match (part.program(), operands.as_slice()) {
+        ("sed" | "gsed" | "perl", _) if is_in_place() => (
+            operands.iter().copied().filter(|word| !word.is_empty()).skip(1).collect(),
+            Change::Modified,
+        ),
+        ("cat" | "echo" | "printf" | "jq" | "sed" | "awk" | "head", _) => {
+            (part.writes.iter().map(String::as_str).collect(), Change::Modified)
+        }
+        ("tee", _) if script.contains("<<") => (operands, Change::Modified),
+        ("rm", files) | ("git", ["rm", files @ ..]) if !part.has(&["--cached"]) => {
+            (files.to_vec(), Change::Deleted)
+        }
+        ("mv", [from, to]) | ("git", ["mv", from, to]) if looks_like_file(to) => {
+            return vec![(from, Change::Deleted), (to, Change::Modified)];
+        }
+        ("cp", [_, to]) if to.rsplit('/').next().is_some_and(|name| name.contains('.')) => {
+            (vec![*to], Change::Modified)
+        }
+        ("python" | "python3" | "node", _) => (written_by_script(script), Change::Modified),
+        _ => return Vec::new(),
+    };
+    files.into_iter().filter(looks_like_file).map(|path| (path, change)).collect()
+}
+
+/// The path that an inline script opens first, if the script writes a file at all.
+fn written_by_script(script: &str) -> Vec<&str> {
+    const WRITES: [&str; 6] = ["write_text(", "writeFileSync(", "'w')", "\"w\")", "'w',", "\"w\","];
+    if !WRITES.iter().any(|call| script.contains(call)) {
+        return Vec::new();
+    }
+    let openings = ["Path(", "open(", "FileSync(", "path = ", "path=", "\np = ", "\np="];
+    let literals = openings.iter().filter_map(|opening| {
+        let rest = script.split_once(opening)?.1;
+        let quote = rest.chars().next().filter(|c| matches!(c, '\'' | '"'))?;
+        rest[1..].split(quote).next()
+    });
+    literals.take(1).collect()
+}

@@ -1,0 +1,147 @@
+//! Splits the user's message into their own sentences, and cuts what they pasted down to its error.
+
+use passdown_packet::clip;
+
+use crate::checks::is_error;
+use crate::prose::{self, Joint, Sentence};
+use crate::words;
+
+/// A message this short is one thought, and is kept whole or not at all.
+const SHORT_MESSAGE: usize = 240;
+const LONGEST_SENTENCE: usize = 400;
+const LONGEST_PASTED_LINE: usize = 160;
+/// The sentences that are kept from each end of a very long message.
+const EACH_END: usize = 150;
+
+pub(crate) struct Part {
+    pub(crate) sentence: Sentence,
+    pub(crate) is_pasted: bool,
+}
+
+pub(crate) fn split(message: &str) -> Vec<Part> {
+    let lines: Vec<&str> = message.lines().filter(|line| !line.trim().is_empty()).collect();
+    let is_plain = |line: &&str| !line.contains("```") && !prose::is_listing(line);
+    if words::breadth(message) <= SHORT_MESSAGE && lines.len() <= 4 && lines.iter().all(is_plain) {
+        let text = lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join("\n");
+        return vec![Part { sentence: Sentence::whole(text), is_pasted: false }];
+    }
+
+    let lines = classify(&lines);
+    let (mut parts, mut follows_cut) = (Vec::new(), false);
+    for block in lines.chunk_by(|a, b| a.1 == b.1) {
+        let mut push = |text: &str, joint, is_pasted, follows_cut| {
+            parts.push(Part {
+                sentence: Sentence { joint, follows_cut, ..Sentence::whole(text.to_owned()) },
+                is_pasted,
+            });
+        };
+        if block[0].1 {
+            let quotable =
+                block.iter().map(|(line, _)| line.trim()).filter(|line| !line.starts_with("```"));
+            let is_diff = block
+                .iter()
+                .any(|(line, _)| prose::is_listing(line) || line.starts_with("```diff"));
+            let is_short = quotable.clone().count() <= 2;
+            let mut kept: Vec<&str> =
+                quotable.clone().filter(|line| is_short || is_error(line)).take(2).collect();
+            if kept.is_empty() {
+                kept.extend(
+                    quotable
+                        .clone()
+                        .find(|line| mentions_failure(line))
+                        .or(quotable.clone().next()),
+                );
+            }
+            for line in kept.into_iter().filter(|_| !is_diff) {
+                push(&clip(line, LONGEST_PASTED_LINE), Joint::Line, true, !is_short);
+            }
+            follows_cut = !is_short || is_diff;
+            continue;
+        }
+        for (line, _) in block {
+            for (sentence, index) in prose::sentences(line.trim().trim_start_matches("# ")).zip(0..)
+            {
+                let joint = if index == 0 { Joint::Line } else { Joint::Space };
+                push(
+                    &clip(sentence, LONGEST_SENTENCE),
+                    joint,
+                    false,
+                    std::mem::take(&mut follows_cut),
+                );
+            }
+        }
+    }
+    if parts.len() > 2 * EACH_END {
+        parts.drain(EACH_END..parts.len() - EACH_END);
+        parts[EACH_END].sentence.follows_cut = true;
+    }
+    parts
+}
+
+/// Each line, with whether it was pasted. A line of prose between two pasted ones is pasted too.
+fn classify<'a>(lines: &[&'a str]) -> Vec<(&'a str, bool)> {
+    let mut in_fence = false;
+    let alone: Vec<bool> = (lines.iter())
+        .map(|line| {
+            let is_fence = line.trim_start().starts_with("```") && line.matches("```").count() == 1;
+            in_fence ^= is_fence;
+            in_fence || is_fence || looks_pasted(line)
+        })
+        .collect();
+    let is_enclosed = |at: usize| {
+        at > 0
+            && alone[at - 1]
+            && alone.get(at + 1) == Some(&true)
+            && lines[at].split(' ').count() < 7
+    };
+    lines.iter().enumerate().map(|(at, line)| (*line, alone[at] || is_enclosed(at))).collect()
+}
+
+fn looks_pasted(line: &str) -> bool {
+    const OPENINGS: [&str; 14] = [
+        "$ ",
+        "❯",
+        "⏺",
+        "⎿",
+        "│",
+        "at ",
+        "File \"",
+        "Traceback",
+        "npm ",
+        "{",
+        "}",
+        "> ",
+        "warning:",
+        "+",
+    ];
+    let text = line.trim();
+    if ["- ", "* "].iter().any(|mark| text.starts_with(mark)) || prose::list_number(text).is_some()
+    {
+        return false;
+    }
+    let sample = &text[..text.floor_char_boundary(200)];
+    let plain_words = sample.split(' ').filter(|word| {
+        word.trim_end_matches(['.', ',', '?', '!', ':'])
+            .chars()
+            .all(|c| c.is_alphabetic() || matches!(c, '\'' | '’'))
+            && !word.is_empty()
+    });
+    let (plain, all) = (plain_words.count(), sample.split_whitespace().count());
+    let has_clock = sample.as_bytes().windows(8).take(40).any(|w| {
+        w[2] == b':' && w[5] == b':' && [0, 1, 3, 4, 6, 7].iter().all(|at| w[*at].is_ascii_digit())
+    });
+    let is_spoken = sample.chars().filter(|c| words::is_unspaced(*c)).count() >= 4;
+    has_clock
+        || prose::is_listing(line)
+        || (!is_spoken
+            && (OPENINGS.iter().any(|mark| text.starts_with(mark))
+                || is_error(text)
+                || line.starts_with("  ") && plain < 8
+                || (plain * 2 < all && plain < 5)))
+}
+
+fn mentions_failure(line: &str) -> bool {
+    ["rror", "ERROR", "FAIL", "fail", "xception", "denied", "not found", "WARN", "warn"]
+        .iter()
+        .any(|word| line.contains(word))
+}

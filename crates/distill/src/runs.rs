@@ -1,0 +1,60 @@
+//! The session's commands, each parsed once for the ledger, the side effects and the files.
+
+use passdown_sessions::{Command, Event, Exit, Position, What};
+
+use crate::shell::{self, Simple};
+
+pub(crate) struct Run<'a> {
+    /// The index of its event.
+    pub(crate) index: usize,
+    pub(crate) event: &'a Event,
+    pub(crate) command: &'a Command,
+    pub(crate) parts: Vec<Simple>,
+}
+
+pub(crate) fn parse(events: &[Event]) -> Vec<Run<'_>> {
+    let runs = events.iter().enumerate().filter_map(|(index, event)| match &event.what {
+        What::Command(command) => {
+            Some(Run { index, event, command, parts: shell::parse(&command.script) })
+        }
+        _ => None,
+    });
+    runs.collect()
+}
+
+impl Run<'_> {
+    /// Where the result is recorded, or else the call.
+    pub(crate) fn at(&self) -> Position {
+        self.command.output.as_ref().map_or(self.event.at, |output| output.at)
+    }
+
+    pub(crate) fn output(&self) -> &str {
+        self.command.output.as_ref().map_or("", |output| &output.text)
+    }
+
+    pub(crate) fn exit(&self) -> Option<Exit> {
+        self.command.output.as_ref().map(|output| output.exit)
+    }
+
+    pub(crate) fn has_failed(&self) -> bool {
+        matches!(self.exit(), Some(Exit::Failed | Exit::Code(_)))
+            && self.exit() != Some(Exit::Code(0))
+    }
+
+    /// The directory in which a part ran, if the call or an earlier `cd` says.
+    pub(crate) fn directory(&self, part: usize) -> Option<&str> {
+        let change =
+            self.parts[..part].iter().rev().take(32).find(|simple| simple.program() == "cd");
+        change.and_then(|cd| cd.operands().next()).or(self.command.directory.as_deref())
+    }
+
+    /// Whether passdown itself is run, other than to look something up.
+    pub(crate) fn hands_off(&self) -> bool {
+        self.parts.iter().any(|part| {
+            let is_lookup =
+                matches!(part.operands().next(), Some("show" | "resume" | "list" | "demo"));
+            (part.program() == "passdown" && !is_lookup)
+                || part.writes.iter().any(|path| path.ends_with(".badger-handoff"))
+        })
+    }
+}

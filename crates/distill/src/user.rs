@@ -1,0 +1,342 @@
+//! The user's own words: the objective, the open request, and every rule, answer and refusal.
+
+use passdown_packet::{By, Field, Item, Kind, Status, clip};
+use passdown_sessions::What;
+use rustc_hash::{FxHashMap, FxHashSet};
+
+use crate::cues::{self, Folded};
+use crate::passage::{Passage, Piece, Worth, Writer};
+use crate::prose::{self, Sentence};
+use crate::turns::{self, Conversation};
+use crate::words::{self, Term};
+use crate::{paste, weights};
+
+/// The newest messages are all weighed. Of older ones, only short rules are.
+const RECENT_MESSAGES: usize = 300;
+const OLD_RULE_LENGTH: usize = 400;
+const MOST_MESSAGES: usize = 1000;
+/// How much of the objective and of the open request is essential.
+const ESSENTIAL_LENGTH: usize = 200;
+
+/// Which events play which part.
+pub(crate) struct Requests {
+    /// The first request, unless an earlier handoff or a summary says what the session is for.
+    pub(crate) first: Option<usize>,
+    pub(crate) latest: Option<usize>,
+    pub(crate) open: Vec<usize>,
+}
+
+pub(crate) fn passages(
+    conversation: &Conversation<'_>,
+    requests: &Requests,
+    writer: &Writer<'_>,
+) -> Vec<Passage> {
+    let (mut passages, mut seen) = (Vec::new(), FxHashSet::default());
+    let mut is_withdrawn = false;
+    for (at, event) in
+        conversation.events.iter().enumerate().rev().filter(|(_, event)| !event.delegated)
+    {
+        let is_objective = [requests.first, requests.latest].contains(&Some(at));
+        let ageing = writer.recency(at).powf(weights::USER_AGEING);
+        let ruling = |kind, text: &str, context: &str| {
+            let mut item = Item::new(Field::Decisions, kind, By::User, "");
+            item.context = Some(writer.line(context, 140));
+            Passage::new(
+                item,
+                event.at,
+                at,
+                pieces(
+                    &writer.clean(text),
+                    weights::RULE * ageing.sqrt(),
+                    weights::RULE * ageing.sqrt(),
+                ),
+            )
+        };
+        match &event.what {
+            _ if passages.len() >= MOST_MESSAGES && !is_objective => {}
+            What::Answer { question, answer } => {
+                passages.push(with_context_terms(ruling(Kind::Decision, answer, question)))
+            }
+            What::Refusal { call, feedback: Some(feedback) } => {
+                passages.push(ruling(Kind::Refusal, feedback, call))
+            }
+            What::Refusal { call, feedback: None } if !event.delegated => {
+                let item = Item::new(
+                    Field::Decisions,
+                    Kind::Refusal,
+                    By::Tool,
+                    format!("`{}`", writer.line(call, 100)),
+                );
+                passages.push(Passage::fact(
+                    item,
+                    event.at,
+                    at,
+                    weights::EFFECT * writer.recency(at).powi(2),
+                ));
+            }
+            What::Prompt { text, .. } => {
+                let is_old = passages.len() >= RECENT_MESSAGES && !is_objective;
+                if is_old
+                    && (text.len() > OLD_RULE_LENGTH
+                        || seen.contains(text.as_str())
+                        || !Folded::new(text).has(&cues::RULE))
+                {
+                    continue;
+                }
+                let Some(typed) = turns::typed(event) else { continue };
+                let is_repeat = !seen.insert(text.as_str()) && !turns::is_reply(text);
+                let message =
+                    Message { conversation, writer, at, text: &writer.clean(&typed), ageing };
+                let is_open = requests.open.contains(&at);
+                if is_objective {
+                    passages.push(message.objective(requests, is_open));
+                }
+                if is_open && !is_repeat {
+                    passages.push(message.open_request(is_objective));
+                } else if !is_objective && !is_repeat && !cues::is_nudge(message.text) {
+                    passages.push(message.instruction(is_withdrawn));
+                }
+                is_withdrawn = Folded::new(&message.text[..message.text.floor_char_boundary(40)])
+                    .opens_with(&cues::WITHDRAWAL);
+            }
+            _ => {}
+        }
+    }
+    passages.retain(|passage| !passage.pieces.is_empty());
+    passages.reverse();
+    passages
+}
+
+struct Message<'a> {
+    conversation: &'a Conversation<'a>,
+    writer: &'a Writer<'a>,
+    at: usize,
+    text: &'a str,
+    ageing: f32,
+}
+
+impl Message<'_> {
+    fn passage(
+        &self,
+        field: Field,
+        kind: Kind,
+        status: Option<Status>,
+        pieces: Vec<Piece>,
+    ) -> Passage {
+        let mut item = Item::new(field, kind, By::User, "");
+        item.status = status;
+        if turns::is_reply(self.text) && field != Field::Objective {
+            let length = if field == Field::NextAction { 320 } else { 160 };
+            let offer = self.conversation.offer_before(self.at);
+            item.context =
+                offer.and_then(|(_, offer)| offered(&self.writer.clean(offer), self.text, length));
+        }
+        with_context_terms(Passage::new(
+            item,
+            self.conversation.events[self.at].at,
+            self.at,
+            pieces,
+        ))
+    }
+
+    fn objective(&self, requests: &Requests, is_open: bool) -> Passage {
+        if requests.latest.is_some_and(|latest| latest != self.at) {
+            let mut pieces =
+                pieces(self.text, weights::USER * self.ageing, weights::RULE * self.ageing.sqrt());
+            lead_with(&mut pieces, weights::FAILED_CHECK);
+            return self.passage(Field::Objective, Kind::Message, None, pieces);
+        }
+        let mut pieces = pieces(self.text, weights::REQUEST * self.ageing.sqrt(), weights::REQUEST);
+        lead_with(&mut pieces, weights::ESSENTIAL);
+        let status = if is_open { Status::Open } else { Status::Done };
+        let is_continued = !is_open && !requests.open.is_empty();
+        self.passage(Field::Objective, Kind::Request, (!is_continued).then_some(status), pieces)
+    }
+
+    /// A request that is also the objective is quoted there, and only named here.
+    fn open_request(&self, is_objective: bool) -> Passage {
+        let mut pieces = pieces(self.text, weights::REQUEST, weights::REQUEST);
+        lead_with(&mut pieces, weights::ESSENTIAL);
+        if is_objective {
+            let first =
+                pieces.iter().position(|piece| piece.worth == Worth::Fixed(weights::ESSENTIAL));
+            for (at, piece) in pieces.iter_mut().enumerate() {
+                match Some(at) == first {
+                    true => piece.sentence.text = clip(&piece.sentence.text, 120).into_owned(),
+                    false => piece.worth = Worth::Words(0.0),
+                }
+            }
+        }
+        self.passage(Field::NextAction, Kind::Request, Some(Status::Open), pieces)
+    }
+
+    fn instruction(&self, is_withdrawn: bool) -> Passage {
+        let folded = Folded::new(&self.text[..self.text.floor_char_boundary(2000)]);
+        let is_interjection =
+            matches!(self.conversation.events[self.at].what, What::Prompt { mid_turn: true, .. });
+        let is_correction = is_interjection || folded.opens_with(&cues::DISSENT);
+        let rule = weights::RULE * self.ageing.sqrt();
+        let plain = if is_correction { rule } else { weights::USER * self.ageing };
+        let (kind, status) = match is_correction || folded.has(&cues::RULE) {
+            true => (Kind::Instruction, None),
+            false if is_withdrawn && words::breadth(self.text) < 200 => {
+                (Kind::Request, Some(Status::Superseded))
+            }
+            false => (Kind::Request, Some(Status::Done)),
+        };
+        // A bare "yes" is worth what it agreed to, which ages as the agent's words do.
+        let plain = if turns::is_reply(self.text) && !is_correction {
+            weights::USER * self.writer.recency(self.at)
+        } else {
+            plain
+        };
+        self.passage(Field::Decisions, kind, status, pieces(self.text, plain, rule))
+    }
+}
+
+fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
+    let piece = |part: paste::Part| {
+        let text = &part.sentence.text;
+        let weight = match part.is_pasted {
+            true => plain * weights::ASIDE,
+            false if cues::is_question(text) => {
+                plain * if Folded::new(text).has(&cues::RULE) { 1.0 } else { weights::QUESTION }
+            }
+            false if Folded::new(text).has(&cues::RULE) => rule,
+            false => plain,
+        };
+        Piece::new(part.sentence, Worth::Words(weight))
+    };
+    let mut pieces: Vec<Piece> = paste::split(text).into_iter().map(piece).collect();
+    // The opening says what a message is about.
+    for at in 1..pieces.len() {
+        let leans = Folded::new(&pieces[at].sentence.text).opens_with(&cues::DEPENDENT);
+        pieces[at].sentence.needs = Some(if leans { at - 1 } else { 0 });
+    }
+    pieces
+}
+
+/// Gives a fixed priority to the opening of a request. Under a pasted log, the request is at the end.
+fn lead_with(pieces: &mut [Piece], priority: f32) {
+    let weight = |piece: &Piece| if let Worth::Words(weight) = piece.worth { weight } else { 0.0 };
+    let best = pieces.iter().map(weight).fold(0.0, f32::max);
+    let mut length = 0;
+    for piece in pieces
+        .iter_mut()
+        .filter(|piece| weight(piece) >= best * weights::ASIDE * 0.99 || best == 0.0)
+        .take(4)
+    {
+        let before = length;
+        length += piece.sentence.text.chars().count();
+        if before > 0 && length > ESSENTIAL_LENGTH {
+            break;
+        }
+        (piece.worth, piece.sentence.needs) = (Worth::Fixed(priority), None);
+    }
+}
+
+/// A reply is worth the question that it answers.
+fn with_context_terms(mut passage: Passage) -> Passage {
+    if let (Some(context), Some(first)) = (&passage.item.context, passage.pieces.first_mut()) {
+        first.terms = words::terms(&format!("{context}\n{}", first.sentence.text));
+    }
+    passage
+}
+
+/// The part of the agent's message that a short reply answers.
+fn offered(message: &str, reply: &str, length: usize) -> Option<String> {
+    let sentences = prose::split(message);
+    let numbers: Vec<&str> = reply
+        .split(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| word.len() == 1 && *word != "a" && *word != "I")
+        .collect();
+    let option = |number: &&str| {
+        let is_named = |sentence: &&Sentence| {
+            prose::list_number(&sentence.text) == Some(*number)
+                || sentence
+                    .text
+                    .to_lowercase()
+                    .starts_with(&format!("option {}", number.to_lowercase()))
+        };
+        sentences.iter().rfind(is_named)
+    };
+    let options: Vec<&Sentence> = numbers.iter().filter_map(option).collect();
+    if !options.is_empty() {
+        let each = length * 3 / 2 / options.len().max(2);
+        return Some(
+            options
+                .iter()
+                .map(|option| clip(&option.text, each).replace('\n', " "))
+                .collect::<Vec<_>>()
+                .join(" … "),
+        );
+    }
+
+    let is_offer = |sentence: &Sentence| {
+        cues::is_question(&sentence.text) || Folded::new(&sentence.text).has(&cues::OFFER)
+    };
+    let at = sentences.iter().rposition(is_offer).filter(|at| at + 8 >= sentences.len());
+    let at = at.or(sentences.len().checked_sub(1).map(|last| if last < 3 { last } else { 0 }))?;
+    let offer = &sentences[at];
+    // "Shall I go ahead?" and "I can also:" need their neighbours.
+    let text = if offer.text.ends_with([':', '：']) {
+        sentences[at..]
+            .iter()
+            .take(4)
+            .map(|sentence| sentence.text.as_str())
+            .collect::<Vec<_>>()
+            .join(" ")
+    } else if words::substance(&words::terms(&offer.text)) < 3.0 && at > 0 {
+        let room = length.saturating_sub(offer.text.chars().count()).max(60);
+        format!("{} {}", clip(&sentences[at - 1].text, room), offer.text)
+    } else {
+        offer.text.clone()
+    };
+    Some(clip(&text.replace('\n', " "), length + 20).into_owned())
+}
+
+/// Ties each instruction to the later words that may reverse it, so that it never appears alone.
+///
+/// Those are a correction in the very next message, or a later rule about the same things.
+pub(crate) fn link_reversals(passages: &mut [Passage]) {
+    const NEARBY: usize = 12;
+    let spoken: Vec<usize> =
+        (0..passages.len()).filter(|at| passages[*at].item.by == By::User).collect();
+    let mut uses = FxHashMap::<Term, usize>::default();
+    for term in spoken.iter().flat_map(|at| &passages[*at].pieces).flat_map(|piece| &piece.terms) {
+        *uses.entry(*term).or_default() += 1;
+    }
+    let is_ruling = |piece: &Piece| Folded::new(&piece.sentence.text).has(&cues::RULE);
+    let rulings: Vec<Vec<usize>> = spoken
+        .iter()
+        .map(|at| {
+            (0..passages[*at].pieces.len().min(NEARBY))
+                .filter(|piece| is_ruling(&passages[*at].pieces[*piece]))
+                .collect()
+        })
+        .collect();
+    for (nth, &at) in spoken.iter().enumerate() {
+        let own: FxHashSet<&Term> = passages[at]
+            .pieces
+            .iter()
+            .flat_map(|piece| &piece.terms)
+            .filter(|term| uses[*term] <= 4)
+            .collect();
+        let later = spoken.iter().zip(&rulings).skip(nth + 1).take(NEARBY).zip(0..);
+        let reversal = later.into_iter().find_map(|((&later, rulings), distance)| {
+            let passage = &passages[later];
+            let corrects = passage.item.kind == Kind::Refusal
+                || Folded::new(&passage.pieces[0].sentence.text).opens_with(&cues::DISSENT);
+            let shares = |piece: &&usize| {
+                passage.pieces[**piece].terms.iter().filter(|term| own.contains(term)).count() >= 2
+            };
+            rulings
+                .iter()
+                .find(shares)
+                .copied()
+                .or((distance == 0 && corrects).then_some(0))
+                .map(|piece| (later, piece))
+        });
+        passages[at].reversal = reversal;
+    }
+}
