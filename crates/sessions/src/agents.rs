@@ -1,30 +1,43 @@
-//! The registry of readers. A new agent is one module and one line in [`READERS`].
+//! The registry of readers. A new agent is one module and one line in [`AGENTS`].
 
 mod claude;
 mod codex;
+mod copilot;
+mod gemini;
+mod genai;
+mod opencode;
 mod pi;
+mod qwen;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 
+use crate::format::Format;
 use crate::json::Object;
-use crate::lines::block::{self, Line};
-use crate::lines::repair;
+use crate::lines::{self, Parse, Scan};
 use crate::session::Draft;
+use crate::step::Step;
 use crate::store::Found;
+use crate::tree::{Dead, Prune};
 use crate::{Environment, Error, Input};
 
-static READERS: &[&Reader] = &[&claude::READER, &codex::READER, &pi::READER];
-
-/// The lines that are looked at before a format counts as unknown.
-const DETECTION_LINES: usize = 500;
+/// Each agent's reader of JSON Lines, and its other formats. The first to claim a file has it.
+static AGENTS: &[Agent] = &[
+    Agent(&claude::READER, &[]),
+    Agent(&codex::READER, &[]),
+    Agent(&gemini::READER, gemini::FORMATS),
+    Agent(&opencode::READER, opencode::FORMATS),
+    Agent(&pi::READER, &[]),
+    Agent(&copilot::READER, &[]),
+    Agent(&qwen::READER, &[]),
+];
 
 pub(crate) struct Reader {
     id: &'static str,
     name: &'static str,
     /// Whether a record can only be this agent's.
-    claims: fn(&Object<'_>) -> bool,
+    pub(crate) claims: fn(&Object<'_>) -> bool,
     pub(crate) read: fn(&Input) -> Result<Draft, Error>,
     pub(crate) store: Option<Store>,
 }
@@ -39,14 +52,23 @@ pub(crate) struct Store {
     pub(crate) session_variable: Option<&'static str>,
 }
 
+/// Reads a tree of records that branches only where the user went back.
+fn read_tree(input: &Input, parse: Parse<Step>) -> Result<Draft, Error> {
+    let Scan { mut entries, nodes, mut draft } = lines::scan(input, parse)?;
+    let dead = Dead::find(nodes, Prune::OtherBranches);
+    dead.remove_from(&mut entries, |step| Some(step));
+    draft.warnings.extend(dead.warning(&input.name));
+    Ok(Draft { entries, ..draft })
+}
+
 /// An agent whose sessions can be read.
 #[derive(Clone, Copy)]
-pub struct Agent(&'static Reader);
+pub struct Agent(&'static Reader, &'static [Format]);
 
 impl Agent {
     /// Every agent.
-    pub fn all() -> impl Iterator<Item = Agent> {
-        READERS.iter().map(|reader| Agent(reader))
+    pub fn all() -> impl Iterator<Item = Agent> + Clone {
+        AGENTS.iter().copied()
     }
 
     /// The short name in flags and JSON, such as `claude`.
@@ -73,31 +95,12 @@ impl Agent {
         self.0
     }
 
+    pub(crate) fn formats(self) -> &'static [Format] {
+        self.1
+    }
+
     pub(crate) fn names() -> String {
         Agent::all().map(Agent::name).collect::<Vec<_>>().join(", ")
-    }
-}
-
-impl Input {
-    /// Detects the agent from the content, whatever the file is called.
-    pub fn agent(&self) -> Result<Agent, Error> {
-        let (mut agent, mut seen, mut is_blank) = (None, 0, true);
-        let visit = |line: Line<'_>| {
-            if let Line::Bytes(bytes) = line {
-                is_blank &= bytes.trim_ascii().is_empty();
-                repair::parse(bytes, |text| {
-                    let record = serde_json::from_str(text)?;
-                    agent = agent.or_else(|| Agent::all().find(|agent| (agent.0.claims)(&record)));
-                    Ok(())
-                });
-            }
-            seen += 1;
-            agent.is_none() && seen < DETECTION_LINES
-        };
-        block::for_each_line(self, 0..self.length, &mut Vec::new(), visit)
-            .map_err(Error::io(&self.name))?;
-        let name = self.name.clone();
-        agent.ok_or(if is_blank { Error::Empty { name } } else { Error::UnknownFormat { name } })
     }
 }
 

@@ -8,13 +8,15 @@ use std::path::{Path, PathBuf};
 #[derive(Clone, Debug, Default)]
 pub struct Environment {
     home: Option<PathBuf>,
+    directory: Option<PathBuf>,
     variables: HashMap<OsString, OsString>,
 }
 
 impl Environment {
     /// This process's own surroundings.
     pub fn current() -> Environment {
-        Environment::new(std::env::home_dir(), std::env::vars_os())
+        let directory = std::env::current_dir().ok();
+        Environment { directory, ..Environment::new(std::env::home_dir(), std::env::vars_os()) }
     }
 
     /// Surroundings with this home directory and these variables alone.
@@ -22,7 +24,18 @@ impl Environment {
         home: Option<PathBuf>,
         variables: impl IntoIterator<Item = (OsString, OsString)>,
     ) -> Environment {
-        Environment { home, variables: variables.into_iter().collect() }
+        Environment { home, directory: None, variables: variables.into_iter().collect() }
+    }
+
+    /// The same surroundings in another working directory, where some agents keep their sessions.
+    #[must_use]
+    pub fn in_directory(self, directory: impl Into<PathBuf>) -> Environment {
+        Environment { directory: Some(directory.into()), ..self }
+    }
+
+    /// The working directory.
+    pub fn directory(&self) -> Option<&Path> {
+        self.directory.as_deref()
     }
 
     /// The home directory.

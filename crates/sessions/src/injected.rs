@@ -36,6 +36,11 @@ const WRAPPERS: &[&str] = &[
     "session_context",
     "session-context",
     "hook_context",
+    "qwen:user-prompt-submit-context",
+    "system_reminder",
+    "system_notification",
+    "skill-context",
+    "current_datetime",
 ];
 
 /// Openings of whole messages that nobody typed.
@@ -50,6 +55,12 @@ const NOTICES: &[&str] = &[
     "[Image: source:",
     "[Image: original",
     "</image>",
+    "System: Potential loop detected",
+    "System: Please continue",
+    "[System: You previously",
+    "This is the Gemini CLI. We are setting up the context",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
 ];
 
 /// Openings of editor context, and the heading under which the user's own words follow.

@@ -1,14 +1,16 @@
 //! Opening a session: a file, a compressed file or a stream, all as bytes that can be reread.
 
+mod unpack;
+
 use std::fmt;
 use std::fs::File;
-use std::io::{self, Read, Seek};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::sync::OnceLock;
 
+use crate::document::Document;
 use crate::lines::Extent;
 use crate::{Agent, Error, Session, What};
-
-const ZSTD_MAGIC: [u8; 4] = [0x28, 0xb5, 0x2f, 0xfd];
 
 /// Where a session is stored.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -25,11 +27,22 @@ impl Location {
     pub fn file(path: impl Into<PathBuf>) -> Location {
         Location { path: path.into(), key: None }
     }
+
+    /// A file, or `FILE#ID` for one session of several, as a location is displayed.
+    pub fn named(name: impl Into<PathBuf>) -> Location {
+        let name = name.into();
+        let keyed = name.to_str().filter(|_| !name.exists()).and_then(|name| name.rsplit_once('#'));
+        match keyed.filter(|(path, key)| !key.is_empty() && Path::new(path).is_file()) {
+            Some((path, key)) => Location { path: path.into(), key: Some(key.to_owned()) },
+            None => Location::file(name),
+        }
+    }
 }
 
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.path.display().fmt(f)
+        self.path.display().fmt(f)?;
+        self.key.iter().try_for_each(|key| write!(f, "#{key}"))
     }
 }
 
@@ -43,72 +56,95 @@ pub struct Input {
     pub(crate) length: u64,
     pub(crate) extent: Extent,
     pub(crate) warnings: Vec<String>,
-    file: File,
+    /// The first few bytes.
+    pub(crate) magic: Vec<u8>,
+    /// The id of the session to read, if the file holds several.
+    pub(crate) key: Option<String>,
+    pub(crate) text: OnceLock<String>,
+    pub(crate) document: OnceLock<Document>,
+    bytes: Bytes,
+}
+
+#[derive(Debug)]
+enum Bytes {
+    File(File),
+    Memory(Vec<u8>),
 }
 
 impl Input {
     /// Opens a stored session.
     pub fn open(location: &Location) -> Result<Input, Error> {
-        let name = location.to_string();
+        let name = location.path.display().to_string();
         let file = File::open(&location.path).map_err(Error::io(&name))?;
         let metadata = file.metadata().map_err(Error::io(&name))?;
         if !metadata.is_file() {
             return Input::from_stream(&name, file);
         }
-        Input::new(name, Some(location.clone()), file, metadata.len())
+        let mut input = Input::new(name, Some(location.clone()), Bytes::File(file), metadata.len());
+        input.unpack().map(|()| input)
     }
 
     /// Copies a stream to an unnamed temporary file, since history is settled only at its end.
-    pub fn from_stream(name: &str, stream: impl Read) -> Result<Input, Error> {
-        let (file, length, outcome) = spool(stream).map_err(Error::io(name))?;
+    pub fn from_stream(name: &str, mut stream: impl Read) -> Result<Input, Error> {
+        let spooled = unpack::spool(|copy| io::copy(&mut stream, copy).map(drop));
+        let (file, length, outcome) = spooled.map_err(Error::io(name))?;
         outcome.map_err(Error::io(name))?;
-        Input::new(name.to_owned(), None, file, length)
+        let mut input = Input::new(name.to_owned(), None, Bytes::File(file), length);
+        input.unpack().map(|()| input)
     }
 
-    fn new(
-        name: String,
-        location: Option<Location>,
-        file: File,
-        length: u64,
-    ) -> Result<Input, Error> {
-        let (extent, warnings) = (Extent::Whole, Vec::new());
-        let mut input = Input { name, location, length, extent, warnings, file };
-        if input.head(ZSTD_MAGIC.len())? == ZSTD_MAGIC {
-            input.decompress().map_err(Error::io(&input.name))?;
+    /// Other content under this input's name.
+    pub(crate) fn with_bytes(&self, bytes: Vec<u8>) -> Input {
+        let (name, location, length) = (self.name.clone(), self.location.clone(), bytes.len());
+        Input {
+            extent: self.extent,
+            ..Input::new(name, location, Bytes::Memory(bytes), length as u64)
         }
-        Ok(input)
     }
 
-    /// A damaged archive still gives everything before the damage.
-    fn decompress(&mut self) -> io::Result<()> {
-        self.file.rewind()?;
-        let (file, length, outcome) = spool(zstd::Decoder::new(&self.file)?)?;
-        match outcome {
-            Err(error) if length == 0 || error.kind() == io::ErrorKind::StorageFull => {
-                return Err(error);
-            }
-            Err(error) => self.warnings.push(format!("{}: read only in part: {error}", self.name)),
-            Ok(()) => {}
+    fn new(name: String, location: Option<Location>, bytes: Bytes, length: u64) -> Input {
+        Input {
+            name,
+            key: location.as_ref().and_then(|location| location.key.clone()),
+            location,
+            length,
+            extent: Extent::Whole,
+            warnings: Vec::new(),
+            magic: Vec::new(),
+            text: OnceLock::new(),
+            document: OnceLock::new(),
+            bytes,
         }
-        (self.file, self.length) = (file, length);
-        Ok(())
     }
 
     /// Reads the session. The agent is detected from the content unless it is given.
     pub fn read(&self, agent: Option<Agent>) -> Result<Session, Error> {
-        let agent = agent.map_or_else(|| self.agent(), Ok)?;
-        let mut session = (agent.reader().read)(self)?.finish(agent, self.location.clone());
-        session.warnings.splice(..0, self.warnings.iter().cloned());
+        let layout = self.layout(agent)?;
+        let (id, unchosen) = self.chosen(layout)?;
+        let key = Some(id.clone()).filter(|id| !id.is_empty());
+        let location = self.path().map(|path| Location { path: path.to_owned(), key });
+        let mut session = layout.read(self, &id)?.finish(layout.agent, location);
+        let salvaged = self.document.get().filter(|document| document.is_salvaged);
+        let salvaged = salvaged
+            .map(|_| format!("{}: the file is cut short, so its end is missing", self.name));
+        session.warnings.splice(..0, self.warnings.iter().cloned().chain(salvaged).chain(unchosen));
+
         let has_spoken = session.events.iter().any(|event| matches!(event.what, What::Said { .. }));
-        if session.first_words().is_none() && !has_spoken {
-            let damage = session.warnings.first().map(|warning| format!(" ({warning})"));
-            return Err(Error::NoTurns {
-                name: self.name.clone(),
-                agent,
-                damage: damage.unwrap_or_default(),
-            });
+        if session.first_words().is_some() || has_spoken {
+            return Ok(session);
         }
-        Ok(session)
+        if self.key.is_some() && !id.is_empty() {
+            let listings = self.listings_in(layout)?;
+            if listings.iter().all(|listing| listing.id != id) {
+                return Err(self.no_single(&id, 0, &listings));
+            }
+        }
+        let damage = session.warnings.first().map(|warning| format!(" ({warning})"));
+        Err(Error::NoTurns {
+            name: self.name.clone(),
+            agent: layout.agent,
+            damage: damage.unwrap_or_default(),
+        })
     }
 
     pub(crate) fn path(&self) -> Option<&Path> {
@@ -117,7 +153,7 @@ impl Input {
 
     /// The first bytes, or fewer if the input is shorter.
     pub(crate) fn head(&self, count: usize) -> Result<Vec<u8>, Error> {
-        let mut head = vec![0; count];
+        let mut head = vec![0; count.min(usize::try_from(self.length).unwrap_or(count))];
         let read = self.read_at(0, &mut head).map_err(Error::io(&self.name))?;
         head.truncate(read);
         Ok(head)
@@ -127,9 +163,16 @@ impl Input {
     pub(crate) fn read_at(&self, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
         let left = usize::try_from(self.length.saturating_sub(offset)).unwrap_or(usize::MAX);
         let wanted = buffer.len().min(left);
+        let file = match &self.bytes {
+            Bytes::File(file) => file,
+            Bytes::Memory(bytes) => {
+                buffer[..wanted].copy_from_slice(&bytes[bytes.len() - left..][..wanted]);
+                return Ok(wanted);
+            }
+        };
         let mut filled = 0;
         while filled < wanted {
-            match read_at(&self.file, offset + filled as u64, &mut buffer[filled..wanted]) {
+            match read_at(file, offset + filled as u64, &mut buffer[filled..wanted]) {
                 Ok(0) => break,
                 Ok(count) => filled += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
@@ -148,15 +191,4 @@ fn read_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
 #[cfg(windows)]
 fn read_at(file: &File, offset: u64, buffer: &mut [u8]) -> io::Result<usize> {
     std::os::windows::fs::FileExt::seek_read(file, buffer, offset)
-}
-
-/// Returns the copy, its length, and whether the stream was read to its end.
-fn spool(mut stream: impl Read) -> io::Result<(File, u64, io::Result<()>)> {
-    let mut file = tempfile::tempfile().map_err(|error| {
-        let folder = std::env::temp_dir();
-        io::Error::new(error.kind(), format!("no temporary file in {}: {error}", folder.display()))
-    })?;
-    let outcome = io::copy(&mut stream, &mut file).map(drop);
-    let length = file.metadata()?.len();
-    Ok((file, length, outcome))
 }

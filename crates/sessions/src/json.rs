@@ -8,6 +8,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::ops::Deref;
 
+use jiff::Timestamp;
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
@@ -45,6 +46,20 @@ impl<'a> Raw<'a> {
 
     pub(crate) fn number<N: std::str::FromStr>(self) -> Option<N> {
         self.0.trim_matches('"').parse().ok()
+    }
+
+    /// A time, in RFC 3339 or in Unix seconds or milliseconds.
+    pub(crate) fn time(self) -> Option<Timestamp> {
+        /// As seconds this is the year 5138, and as milliseconds 1973.
+        const FIRST_MILLISECOND: f64 = 1e11;
+        let Some(number) = self.number::<f64>() else { return self.text().parse().ok() };
+        let millis = if number < FIRST_MILLISECOND { number * 1000.0 } else { number };
+        Timestamp::from_millisecond(millis as i64).ok().filter(|_| millis > 0.0)
+    }
+
+    /// The value under a path of keys.
+    pub(crate) fn at(self, path: &[&str]) -> Raw<'a> {
+        path.iter().fold(self, |value, key| value.object().get(key))
     }
 
     /// The string, decoded. Anything else is empty.

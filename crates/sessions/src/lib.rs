@@ -12,13 +12,18 @@
 //! ```
 
 mod agents;
+mod choice;
+mod database;
+mod document;
 mod environment;
 mod error;
 mod event;
+mod format;
 mod injected;
 mod input;
 mod json;
 mod lines;
+mod outcome;
 mod parallel;
 mod project;
 mod record;

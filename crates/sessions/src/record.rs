@@ -2,6 +2,9 @@
 
 use std::fmt::Write;
 
+use rustc_hash::FxHashSet;
+
+use crate::format::Body;
 use crate::json::Raw;
 use crate::lines::block::{self, Line};
 use crate::lines::repair;
@@ -41,6 +44,20 @@ const BOOKKEEPING: &[&str] = &[
     "stop_sequence",
     "gitBranch",
     "thinkingMetadata",
+    "sessionID",
+    "messageID",
+    "parentID",
+    "callID",
+    "interactionId",
+    "tokens",
+    "usageMetadata",
+    "snapshot",
+    "toolTelemetry",
+    "reasoningOpaque",
+    "encryptedContent",
+    "thoughtSignature",
+    "originalContent",
+    "newContent",
 ];
 /// JSON may nest this deep before the rest of a record is shown as it is.
 const DEEPEST: usize = 128;
@@ -51,6 +68,8 @@ const DEEPEST: usize = 128;
 pub struct Record<'a> {
     /// Its 1-based line, or its position in a store without lines.
     pub line: u32,
+    /// Its last line. Only a passage of a text file has more than one.
+    pub last_line: u32,
     /// The record as it is stored.
     pub raw: &'a str,
 }
@@ -62,7 +81,7 @@ impl Record<'_> {
             self.raw.trim_matches(|c: char| c.is_whitespace() || c == '\0' || c == '\u{feff}');
         let repaired = repair::escapes(raw);
         let mut out = String::new();
-        if raw.starts_with('{') {
+        if raw.starts_with('{') && self.line == self.last_line {
             write_value(&mut out, "", Raw::new(&repaired), 0);
         }
         if out.is_empty() { format!("{raw}\n") } else { out }
@@ -107,8 +126,24 @@ fn write_text(out: &mut String, key: &str, text: &str, depth: usize) {
 }
 
 impl Input {
-    /// Visits the records in order, until `visit` returns false. Returns how many it saw.
-    pub fn records(&self, mut visit: impl FnMut(Record<'_>) -> bool) -> Result<u32, Error> {
+    /// Visits the records in order, until `visit` returns false. Returns the lines that it saw.
+    pub fn records(&self, visit: impl FnMut(Record<'_>) -> bool) -> Result<u32, Error> {
+        let layout = match self.layout(None) {
+            Err(Error::UnknownFormat { .. } | Error::Empty { .. }) => return self.lines(visit),
+            layout => layout?,
+        };
+        let Some(format) = layout.format else { return self.lines(visit) };
+        let (id, _) = self.chosen(layout)?;
+        match format.body {
+            Body::Records(unpack) => unpack(self, &id)?.take_input(self).lines(visit),
+            Body::Text(read) => {
+                let starts = read(self.text()?, &id).entries.into_iter().map(|entry| entry.at.line);
+                Ok(passages(self.text()?, &starts.collect(), visit))
+            }
+        }
+    }
+
+    fn lines(&self, mut visit: impl FnMut(Record<'_>) -> bool) -> Result<u32, Error> {
         let mut line = 0u32;
         let each = |bytes: Line<'_>| {
             line = line.saturating_add(1);
@@ -116,10 +151,26 @@ impl Input {
                 Line::Bytes(bytes) => String::from_utf8_lossy(bytes),
                 Line::TooLong => "(over the limit of 128 MiB for one record)".into(),
             };
-            visit(Record { line, raw: &raw })
+            visit(Record { line, last_line: line, raw: &raw })
         };
         block::for_each_line(self, 0..self.length, &mut Vec::new(), each)
             .map_err(Error::io(&self.name))?;
         Ok(line)
     }
+}
+
+/// In text, a record runs from one line that an event cites to the next.
+fn passages(text: &str, starts: &FxHashSet<u32>, mut visit: impl FnMut(Record<'_>) -> bool) -> u32 {
+    let (mut line, mut last_line, mut start, mut end) = (1, 0u32, 0, 0);
+    for length in text.split_inclusive('\n').map(str::len) {
+        (last_line, end) = (last_line.saturating_add(1), end + length);
+        let next = last_line.saturating_add(1);
+        if end == text.len() || starts.contains(&next) {
+            if !visit(Record { line, last_line, raw: text[start..end].trim_end() }) {
+                break;
+            }
+            (line, start) = (next, end);
+        }
+    }
+    last_line
 }

@@ -2,6 +2,7 @@
 
 use jiff::Timestamp;
 
+use crate::json::Raw;
 use crate::step::Entry;
 use crate::{Agent, Event, Location, Stop, Todo, What, timeline};
 
@@ -83,6 +84,8 @@ pub(crate) struct Draft {
     pub(crate) linked: Vec<Linked>,
     pub(crate) skimmed: usize,
     pub(crate) lacks_outcomes: bool,
+    /// The to-do list, where the source keeps its last state and not the calls that made it.
+    pub(crate) todos: Option<Vec<Todo>>,
     pub(crate) warnings: Vec<String>,
 }
 
@@ -104,7 +107,7 @@ impl Draft {
             is_helper: self.facts.is_helper,
             records_outcomes: !self.lacks_outcomes,
             events,
-            todos,
+            todos: self.todos.unwrap_or(todos),
             linked: self.linked,
             skimmed: self.skimmed,
             warnings: self.warnings,
@@ -152,6 +155,24 @@ pub(crate) struct Facts {
 }
 
 impl Facts {
+    /// The facts in a document's header. An empty text is no fact.
+    pub(crate) fn of(id: &str, title: &str, cwd: &str) -> Facts {
+        let mut facts = Facts::default();
+        Facts::update(&mut facts.id, id);
+        Facts::update(&mut facts.title, title);
+        facts.saw_cwd(cwd);
+        facts
+    }
+
+    /// Notes the times among these values.
+    pub(crate) fn during<'a>(mut self, times: impl IntoIterator<Item = Raw<'a>>) -> Facts {
+        times
+            .into_iter()
+            .filter_map(Raw::time)
+            .for_each(|time| self.saw_time(time.as_millisecond()));
+        self
+    }
+
     /// Sets a fact that most records repeat, without allocating for each of them.
     pub(crate) fn update(fact: &mut Option<String>, value: &str) {
         if !value.is_empty() && fact.as_deref() != Some(value) {

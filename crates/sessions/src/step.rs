@@ -2,6 +2,8 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
+use crate::json::Raw;
+use crate::lines::{Item, Sink};
 use crate::{Change, Exit, Position, Stop, What};
 
 /// The output that is kept from each end of a longer one.
@@ -96,6 +98,8 @@ pub(crate) struct Reply {
 pub(crate) enum Outcome {
     /// The call ended. `Code(0)` is plain success, for any tool.
     Ended(Exit),
+    /// It came back with no error. That is success, except for a command, whose exit is unknown.
+    Returned,
     /// It succeeded, and made a new file.
     CreatedFile,
     /// It succeeded, and made the to-do with this id.
@@ -120,6 +124,15 @@ impl Reply {
     }
 }
 
+impl<T: Item> Sink<T> {
+    /// Notes the current record's time, in any of the forms that [`Raw::time`] reads.
+    pub(crate) fn saw(&mut self, time: Raw<'_>) {
+        if let Some(time) = time.time() {
+            self.saw_time(&time.to_string());
+        }
+    }
+}
+
 /// Keeps the two ends of a very long output. A cut could hide a secret from the rules that find
 /// it, so the text is redacted first, whatever the user asked for.
 pub(crate) fn bound(text: String) -> String {
@@ -135,6 +148,11 @@ pub(crate) fn bound(text: String) -> String {
 impl Step {
     pub(crate) fn prompt(text: impl Into<String>) -> Step {
         Step::Event(What::Prompt { text: text.into(), mid_turn: false })
+    }
+
+    /// A message that the user typed while the agent was at work.
+    pub(crate) fn interjection(text: impl Into<String>) -> Step {
+        Step::Event(What::Prompt { text: text.into(), mid_turn: true })
     }
 
     pub(crate) fn said(text: impl Into<String>, interim: bool) -> Step {

@@ -9,7 +9,7 @@ use jiff::Timestamp;
 
 use crate::lines::Extent;
 use crate::session::Draft;
-use crate::{Agent, Environment, Error, Input, Location, Project, Stop, parallel};
+use crate::{Agent, Environment, Error, Input, Location, Project, Session, Stop, parallel};
 
 /// The bytes of linked files that are read in full. Further ones are skimmed.
 pub(crate) const HELPER_BYTES: u64 = 32 << 20;
@@ -36,6 +36,27 @@ pub struct Listing {
 }
 
 impl Listing {
+    /// Nothing for a subagent's session or an empty one. `name` is one that the store keeps apart.
+    pub(crate) fn of(
+        session: Session,
+        location: Location,
+        name: Option<&String>,
+    ) -> Option<Listing> {
+        let first_words = session.first_words().filter(|_| !session.is_helper)?;
+        let title = name.or(session.name.as_ref()).or(session.title.as_ref());
+        let stem = || location.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+        Some(Listing {
+            agent: session.agent,
+            title: title.map_or(first_words, String::as_str).to_owned(),
+            updated: session.ended.or_else(|| modified(&location)).unwrap_or_default(),
+            stopped: session.stopped(),
+            id: if session.id.is_empty() { stem() } else { session.id },
+            location,
+            cwd: session.cwd,
+            first_cwd: session.first_cwd,
+        })
+    }
+
     /// Whether the session started or ended in this project.
     pub fn is_in(&self, project: &Project) -> bool {
         [&self.cwd, &self.first_cwd].into_iter().flatten().any(|cwd| project.contains(cwd))
@@ -68,8 +89,7 @@ impl Catalog {
             catalog
         };
         // Most stores put the id in the path, which saves opening the other files.
-        let named =
-            load(&|location| location.key.is_some() || location.to_string().contains(prefix));
+        let named = load(&|location| location.to_string().contains(prefix));
         if named.sessions.is_empty() { load(&|_| true) } else { named }
     }
 
@@ -92,7 +112,7 @@ impl Catalog {
                 glance(agent, location, &found.names)
             }) {
                 match glance {
-                    Ok(listing) => catalog.sessions.extend(listing),
+                    Ok(listings) => catalog.sessions.extend(listings),
                     Err(Error::Io { name, source }) => {
                         catalog.warnings.push(format!("cannot read {name}: {source}"))
                     }
@@ -114,25 +134,21 @@ fn glance(
     agent: Agent,
     location: &Location,
     names: &HashMap<String, String>,
-) -> Result<Option<Listing>, Error> {
+) -> Result<Vec<Listing>, Error> {
     let mut input = Input::open(location)?;
     input.extent = Extent::Ends;
-    let session = (agent.reader().read)(&input)?.finish(agent, None);
-    let Some(first_words) = session.first_words().filter(|_| !session.is_helper) else {
-        return Ok(None);
-    };
-    let title = names.get(&session.id).or(session.name.as_ref()).or(session.title.as_ref());
-    let stem = || location.path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
-    Ok(Some(Listing {
-        agent,
-        location: location.clone(),
-        title: title.map_or(first_words, String::as_str).to_owned(),
-        updated: session.ended.or_else(|| modified(location)).unwrap_or_default(),
-        stopped: session.stopped(),
-        id: if session.id.is_empty() { stem() } else { session.id },
-        cwd: session.cwd,
-        first_cwd: session.first_cwd,
-    }))
+    let layout = input.layout(Some(agent))?;
+    if layout.format.is_some_and(|format| format.sessions.is_some()) {
+        return input.listings_in(layout);
+    }
+    let mut session = layout.read(&input, "")?.finish(agent, None);
+    if session.first_words().is_none() && input.document.take().is_some() {
+        // The first prompt of a document may lie past the opening that a listing reads.
+        input.extent = Extent::Skim;
+        session = layout.read(&input, "")?.finish(agent, None);
+    }
+    let name = names.get(&session.id);
+    Ok(Listing::of(session, location.clone(), name).into_iter().collect())
 }
 
 fn modified(location: &Location) -> Option<Timestamp> {
@@ -149,24 +165,32 @@ pub(crate) struct Found {
 }
 
 impl Found {
+    /// Adds a file, if it is there.
+    pub(crate) fn add_file(&mut self, path: &Path) {
+        self.locations.extend(path.is_file().then(|| Location::file(path)));
+    }
+
+    /// The folders in a folder, in a fixed order.
+    pub(crate) fn folders(&mut self, folder: &Path) -> Vec<PathBuf> {
+        let is_folder = |entry: &fs::DirEntry| entry.file_type().is_ok_and(|kind| !kind.is_file());
+        self.entries(folder).into_iter().filter(is_folder).map(|entry| entry.path()).collect()
+    }
+
+    fn entries(&mut self, folder: &Path) -> Vec<fs::DirEntry> {
+        use io::ErrorKind::{NotADirectory, NotFound};
+        let entries = fs::read_dir(folder).inspect_err(|error| {
+            if !matches!(error.kind(), NotFound | NotADirectory) {
+                self.warnings.push(format!("cannot read {}: {error}", folder.display()));
+            }
+        });
+        let mut entries: Vec<fs::DirEntry> = entries.into_iter().flatten().flatten().collect();
+        entries.sort_by_cached_key(fs::DirEntry::file_name);
+        entries
+    }
+
     /// Adds the files with a wanted name, down to `depth` levels, in a fixed order.
     pub(crate) fn add_files(&mut self, folder: &Path, depth: usize, wanted: fn(&str) -> bool) {
-        let mut entries: Vec<fs::DirEntry> = match fs::read_dir(folder) {
-            Ok(entries) => entries.flatten().collect(),
-            Err(error)
-                if matches!(
-                    error.kind(),
-                    io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-                ) =>
-            {
-                return;
-            }
-            Err(error) => {
-                return self.warnings.push(format!("cannot read {}: {error}", folder.display()));
-            }
-        };
-        entries.sort_by_cached_key(fs::DirEntry::file_name);
-        for entry in entries {
+        for entry in self.entries(folder) {
             let path = entry.path();
             // Only regular files count: opening a named pipe would wait for ever.
             let is_file = entry
@@ -179,6 +203,11 @@ impl Found {
             }
         }
     }
+}
+
+/// An id as agents turn it into a file's name, which cannot lead out of its folder.
+pub(crate) fn file_name(id: &str) -> String {
+    id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
 /// Reads subagents' files, the newest in full. One that cannot be read costs only a warning.

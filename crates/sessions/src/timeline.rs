@@ -169,7 +169,12 @@ impl Timeline {
         Pending { slots: first..self.slots.len(), call: kept, at: place.at }
     }
 
-    fn settle(&mut self, place: &Place, pending: Pending, reply: Reply) {
+    fn settle(&mut self, place: &Place, pending: Pending, mut reply: Reply) {
+        if matches!(reply.outcome, Outcome::Returned) {
+            let is_command = matches!(pending.call, Some(Call::Poll(_)))
+                || (!pending.slots.is_empty() && self.command(pending.slots.start).is_some());
+            reply.outcome = Outcome::Ended(if is_command { Exit::Unknown } else { Exit::Code(0) });
+        }
         match (&reply.outcome, pending.call) {
             (Outcome::Refused, _) => self.refuse(place, pending.slots, reply.text),
             (Outcome::NotRun, _) => self.slots[pending.slots].fill(None),
@@ -177,8 +182,9 @@ impl Timeline {
                 self.slots[pending.slots].fill(None);
                 let asked = if let Some(Call::Ask(asked)) = call { asked } else { Vec::new() };
                 for (id, answer) in answers {
-                    let question =
-                        asked.iter().find(|(asked, _)| asked == id).map_or(id, |found| &found.1);
+                    // A tool that asks one question gives it no id.
+                    let question = asked.iter().find(|(asked, _)| asked == id || id.is_empty());
+                    let question = question.map_or(id, |found| &found.1);
                     self.push(
                         place,
                         What::Answer { question: question.clone(), answer: answer.clone() },
@@ -320,6 +326,7 @@ fn has_ended(command: &Command) -> bool {
 fn exit_of(outcome: &Outcome) -> Exit {
     match outcome {
         Outcome::Ended(exit) => *exit,
+        Outcome::Returned => Exit::Unknown,
         Outcome::Started(_) => Exit::Running,
         Outcome::NotRun | Outcome::Refused => Exit::Failed,
         Outcome::CreatedFile | Outcome::CreatedTodo(_) | Outcome::Answered(_) => Exit::Code(0),

@@ -7,12 +7,25 @@ use crate::json::{Object, Raw};
 use crate::lines::{Item, Sink};
 use crate::step::{Call, Step, TodoState, key};
 
-const PATH: &[&str] = &["file_path", "path", "filePath", "notebook_path"];
+const PATH: &[&str] = &[
+    "file_path",
+    "path",
+    "filePath",
+    "notebook_path",
+    "absolute_path",
+    "target_file",
+    "targetFile",
+    "relativeWorkspacePath",
+    "target_notebook",
+    "dir_path",
+];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Tool {
     Shell,
-    Edit,
+    Edit(Change),
+    /// One tool that views, creates or edits, as its `command` says.
+    Editor,
     Patch,
     Read,
     Poll,
@@ -22,31 +35,136 @@ enum Tool {
     Ask,
     Propose,
     Delegate,
+    /// The agent's last words of a turn, sent as a call.
+    Conclude,
+    /// A status line for the agent's own interface.
+    Noise,
     Other,
 }
 
 fn tool(name: &str) -> Tool {
     match name {
-        "Bash" | "PowerShell" | "bash" | "shell" | "shell_command" | "exec_command"
-        | "local_shell" | "container.exec" => Tool::Shell,
-        "Edit" | "MultiEdit" | "Write" | "NotebookEdit" | "edit" | "write" => Tool::Edit,
-        "apply_patch" => Tool::Patch,
-        "Read" | "Grep" | "Glob" | "LS" | "read" | "grep" | "find" | "ls" | "read_file"
-        | "list_dir" | "grep_files" => Tool::Read,
-        "BashOutput" | "TaskOutput" | "write_stdin" => Tool::Poll,
-        "TodoWrite" | "update_plan" => Tool::Todos,
+        "Bash"
+        | "PowerShell"
+        | "Shell"
+        | "Execute"
+        | "bash"
+        | "powershell"
+        | "shell"
+        | "shell_command"
+        | "exec_command"
+        | "local_shell"
+        | "container.exec"
+        | "run_shell_command"
+        | "execute_command"
+        | "execute_bash"
+        | "run_command"
+        | "run_terminal_cmd"
+        | "run_terminal_command"
+        | "run_terminal_command_v2"
+        | "run_in_terminal"
+        | "bash_tool" => Tool::Shell,
+        "Edit"
+        | "MultiEdit"
+        | "Write"
+        | "NotebookEdit"
+        | "StrReplace"
+        | "EditNotebook"
+        | "edit"
+        | "multiedit"
+        | "write"
+        | "replace"
+        | "write_file"
+        | "write_to_file"
+        | "edit_file"
+        | "edit_file_v2"
+        | "editor"
+        | "str_replace"
+        | "insert"
+        | "replace_in_file"
+        | "apply_diff"
+        | "insert_content"
+        | "search_and_replace"
+        | "search_replace"
+        | "replace_string_in_file"
+        | "insert_edit_into_file" => Tool::Edit(Change::Modified),
+        "create" | "Create" | "create_file" => Tool::Edit(Change::Created),
+        "Delete" | "delete_file" => Tool::Edit(Change::Deleted),
+        "str_replace_editor" | "str_replace_based_edit_tool" => Tool::Editor,
+        "apply_patch" | "ApplyPatch" | "patch" => Tool::Patch,
+        "Read"
+        | "ReadFile"
+        | "Grep"
+        | "Glob"
+        | "LS"
+        | "SemanticSearch"
+        | "read"
+        | "view"
+        | "grep"
+        | "rg"
+        | "glob"
+        | "find"
+        | "ls"
+        | "list"
+        | "read_file"
+        | "read_file_v2"
+        | "read_files"
+        | "read_many_files"
+        | "list_dir"
+        | "list_dir_v2"
+        | "list_directory"
+        | "list_files"
+        | "grep_files"
+        | "grep_search"
+        | "search_file_content"
+        | "search_files"
+        | "search_codebase"
+        | "codebase_search"
+        | "file_search"
+        | "glob_file_search"
+        | "ripgrep_raw_search"
+        | "semantic_search" => Tool::Read,
+        "BashOutput" | "TaskOutput" | "write_stdin" | "read_bash" | "write_bash"
+        | "read_powershell" | "write_powershell" => Tool::Poll,
+        "TodoWrite" | "update_plan" | "todowrite" | "todo_write" | "write_todos"
+        | "update_todo" | "update_todo_list" | "manage_todo_list" => Tool::Todos,
         "TaskCreate" => Tool::AddTodo,
         "TaskUpdate" => Tool::UpdateTodo,
-        "AskUserQuestion" | "request_user_input" => Tool::Ask,
-        "ExitPlanMode" | "exit_plan_mode" => Tool::Propose,
-        "Task" | "Agent" | "spawn_agent" => Tool::Delegate,
+        "AskUserQuestion"
+        | "AskQuestion"
+        | "request_user_input"
+        | "ask_user"
+        | "question"
+        | "ask_user_question"
+        | "ask_question"
+        | "ask_followup_question" => Tool::Ask,
+        "ExitPlanMode" | "exit_plan_mode" | "CreatePlan" | "create_plan" => Tool::Propose,
+        "Task" | "Agent" | "spawn_agent" | "task" | "agent" | "invoke_agent" | "new_task"
+        | "runSubagent" => Tool::Delegate,
+        "attempt_completion" | "plan_mode_respond" | "task_complete" | "submit_and_exit" => {
+            Tool::Conclude
+        }
+        "report_intent" | "update_topic" => Tool::Noise,
         _ => Tool::Other,
+    }
+}
+
+/// Whether a tool runs a command, so that "success" only means that it ran.
+pub(crate) fn is_shell_tool(name: &str) -> bool {
+    tool(name) == Tool::Shell
+}
+
+/// The questions that a call puts to the user.
+pub(crate) fn questions(name: &str, arguments: Raw<'_>) -> Vec<String> {
+    match (tool(name) == Tool::Ask).then(|| call(name, arguments)) {
+        Some(Call::Ask(asked)) => asked.into_iter().map(|(_, question)| question).collect(),
+        _ => Vec::new(),
     }
 }
 
 /// Whether a call still matters when it is old: edits, plans and what the user is asked.
 pub(crate) fn is_lasting(name: &str) -> bool {
-    !matches!(tool(name), Tool::Shell | Tool::Read | Tool::Poll | Tool::Other)
+    !matches!(tool(name), Tool::Shell | Tool::Read | Tool::Poll | Tool::Noise | Tool::Other)
 }
 
 /// Adds a call to the sink, unless it is being skimmed away.
@@ -56,8 +174,22 @@ pub(crate) fn push_call<T: Item + From<Step>>(
     name: &str,
     arguments: Raw<'_>,
 ) {
-    if is_lasting(name) || !sink.skims() {
-        sink.push(Step::Call(key(id), call(name, arguments)));
+    if (is_lasting(name) || !sink.skims())
+        && let Some(step) = step(id, name, arguments)
+    {
+        sink.push(step);
+    }
+}
+
+/// The step that a call stands for, if any.
+pub(crate) fn step(id: &str, name: &str, arguments: Raw<'_>) -> Option<Step> {
+    match tool(name) {
+        Tool::Noise => None,
+        Tool::Conclude => {
+            let words = arguments.object().any(&["result", "response", "summary"]).string();
+            (!words.trim().is_empty()).then(|| Step::said(words.trim(), false))
+        }
+        _ => Some(Step::Call(key(id), call(name, arguments))),
     }
 }
 
@@ -68,18 +200,27 @@ pub(crate) fn call(name: &str, arguments: Raw<'_>) -> Call {
     let optional =
         |keys: &[&str]| Some(text(keys).into_boxed_str()).filter(|text| !text.is_empty());
     match tool(name) {
-        Tool::Shell => shell(args.any(&["command", "cmd"]), optional(&["workdir", "cwd"])),
-        Tool::Edit if !args.any(PATH).is_absent() => {
-            Call::Edit(vec![(text(PATH), Change::Modified)])
-        }
+        Tool::Shell => shell(
+            args.any(&["command", "cmd"]),
+            optional(&["workdir", "cwd", "dir_path", "directory", "working_directory"]),
+        ),
+        Tool::Edit(change) if !args.any(PATH).is_absent() => Call::Edit(vec![(text(PATH), change)]),
+        Tool::Editor => match &*text(&["command"]) {
+            "view" => Call::Read(text(PATH)),
+            "create" => Call::Edit(vec![(text(PATH), Change::Created)]),
+            _ => Call::Edit(vec![(text(PATH), Change::Modified)]),
+        },
         Tool::Patch if args.0.is_empty() => Call::Edit(patched_files(&arguments.text())),
-        Tool::Patch => Call::Edit(patched_files(&text(&["input", "patch"]))),
-        Tool::Read if args.any(PATH).is_absent() => Call::Read(text(&["pattern"])),
+        Tool::Patch => Call::Edit(patched_files(&text(&["input", "patch", "patchText"]))),
+        Tool::Read if args.any(PATH).is_absent() => match args.get("files").objects().first() {
+            Some(file) => Call::Read(file.any(PATH).string()),
+            None => Call::Read(text(&["pattern", "glob_pattern", "query", "target_directory"])),
+        },
         Tool::Read => Call::Read(text(PATH)),
-        Tool::Poll => Call::Poll(args.any(&["task_id", "bash_id", "session_id"]).id()),
-        Tool::Todos => {
-            Call::Todos(args.any(&["todos", "plan"]).objects().iter().filter_map(todo).collect())
+        Tool::Poll => {
+            Call::Poll(args.any(&["task_id", "bash_id", "session_id", "shellId", "sessionId"]).id())
         }
+        Tool::Todos => Call::Todos(todos(args.any(&["todos", "plan", "todoList"]))),
         Tool::AddTodo => Call::AddTodo(text(&["subject"])),
         Tool::UpdateTodo => Call::UpdateTodo {
             id: args.get("taskId").id().into(),
@@ -88,13 +229,19 @@ pub(crate) fn call(name: &str, arguments: Raw<'_>) -> Call {
         },
         Tool::Ask => {
             let question = |asked: &Object<'_>| {
-                (asked.any(&["id", "question"]).string(), asked.get("question").string())
+                (
+                    asked.any(&["id", "question"]).string(),
+                    asked.any(&["question", "prompt"]).string(),
+                )
             };
-            Call::Ask(args.get("questions").objects().iter().map(question).collect())
+            match args.has("questions") {
+                true => Call::Ask(args.get("questions").objects().iter().map(question).collect()),
+                false => Call::Ask(vec![(String::new(), text(&["question", "message"]))]),
+            }
         }
-        Tool::Propose => Call::Propose(text(&["plan"])),
-        Tool::Delegate => Call::Delegate(text(&["description", "task_name"])),
-        Tool::Edit | Tool::Other => other(name, &args),
+        Tool::Propose => Call::Propose(text(&["plan", "summary", "plan_path", "plan_filename"])),
+        Tool::Delegate => Call::Delegate(text(&["description", "task_name", "agent_name"])),
+        Tool::Edit(_) | Tool::Conclude | Tool::Noise | Tool::Other => other(name, &args),
     }
 }
 
@@ -140,7 +287,7 @@ fn is_shell(program: &str) -> bool {
 }
 
 /// The files named in an `apply_patch` envelope.
-fn patched_files(patch: &str) -> Vec<(String, Change)> {
+pub(crate) fn patched_files(patch: &str) -> Vec<(String, Change)> {
     let mut files: Vec<(String, Change)> = Vec::new();
     for (verb, path) in patch.lines().filter_map(|line| line.strip_prefix("*** ")?.split_once(": "))
     {
@@ -158,9 +305,25 @@ fn patched_files(patch: &str) -> Vec<(String, Change)> {
     files
 }
 
+/// A to-do list, as an array or as a Markdown checklist.
+pub(crate) fn todos(list: Raw<'_>) -> Vec<(String, bool)> {
+    let mut todos = checklist(&list.text());
+    todos.extend(list.objects().iter().filter_map(todo));
+    todos
+}
+
+pub(crate) fn checklist(text: &str) -> Vec<(String, bool)> {
+    let entry = |line: &str| {
+        let (mark, text) =
+            line.trim_start_matches([' ', '-', '*']).strip_prefix('[')?.split_once("] ")?;
+        (mark.chars().count() <= 1).then(|| (text.trim().to_owned(), matches!(mark, "x" | "X")))
+    };
+    text.lines().filter_map(entry).collect()
+}
+
 fn todo(entry: &Object<'_>) -> Option<(String, bool)> {
     let state = todo_state(&entry.get("status").text());
-    let text = entry.any(&["content", "step", "description"]).string();
+    let text = entry.any(&["content", "step", "title", "description"]).string();
     (state != TodoState::Dropped && !text.is_empty()).then_some((text, state == TodoState::Done))
 }
 

@@ -4,17 +4,17 @@ use serde::Deserialize;
 
 use super::{Reader, Store};
 use crate::json::{Content, Nested, Object, Raw, Word};
-use crate::lines::{self, Scan, Sink};
-use crate::session::{Draft, Facts};
+use crate::lines::Sink;
+use crate::session::Facts;
 use crate::step::{Reply, Step, key};
-use crate::tree::{Dead, Prune, Role};
-use crate::{Error, Exit, Input, Stop, What, injected, tools};
+use crate::tree::Role;
+use crate::{Exit, Stop, What, injected, tools};
 
 pub(super) static READER: Reader = Reader {
     id: "pi",
     name: "pi",
     claims,
-    read,
+    read: |input| super::read_tree(input, parse),
     store: Some(Store {
         roots: |environment| {
             let agent = environment.path_or("PI_CODING_AGENT_DIR", ".pi/agent");
@@ -69,14 +69,6 @@ fn claims(record: &Object<'_>) -> bool {
         "message" => record.get("message").object().has("role"),
         _ => false,
     }
-}
-
-fn read(input: &Input) -> Result<Draft, Error> {
-    let Scan { mut entries, nodes, mut draft } = lines::scan(input, parse)?;
-    let dead = Dead::find(nodes, Prune::OtherBranches);
-    dead.remove_from(&mut entries, |step| Some(step));
-    draft.warnings.extend(dead.warning(&input.name));
-    Ok(Draft { entries, ..draft })
 }
 
 fn parse(line: &str, sink: &mut Sink<Step>) -> serde_json::Result<()> {

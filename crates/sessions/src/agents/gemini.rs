@@ -1,0 +1,186 @@
+//! Gemini CLI: `~/.gemini/tmp/PROJECT/chats/session-TIME-ID.jsonl`, a log of changes to a list of
+//! messages. Older versions keep the list itself, in a `.json` document.
+
+mod log;
+
+use std::fs;
+use std::path::Path;
+
+use sha2::{Digest, Sha256};
+
+use super::{Reader, Store, genai};
+use crate::format::{Body, Claims, Format, Records};
+use crate::json::{Object, Raw};
+use crate::lines::{self, Extent, Scan, Sink};
+use crate::session::{Draft, Facts};
+use crate::step::{Reply, Step, key};
+use crate::store::{self, Found};
+use crate::{Error, Exit, Input, Stop, injected, outcome, tools};
+use log::Change;
+
+pub(super) static READER: Reader = Reader {
+    id: "gemini",
+    name: "Gemini CLI",
+    claims: |record| {
+        (is_header(record) && !record.has("messages"))
+            || record.has("$set")
+            || record.has("$rewindTo")
+    },
+    read,
+    store: Some(Store {
+        roots: |environment| {
+            let home = environment.path_or("GEMINI_CLI_HOME", "");
+            home.map(|home| home.join(".gemini").join("tmp")).into_iter().collect()
+        },
+        find: |root, found| {
+            for project in found.folders(root) {
+                found.add_files(&project.join("chats"), 1, |name| {
+                    name.starts_with("session-") && is_log(name)
+                });
+            }
+        },
+        session_variable: Some("GEMINI_SESSION_ID"),
+    }),
+};
+
+pub(super) const FORMATS: &[Format] = &[Format {
+    claims: Claims::Document(|root| is_header(root) && root.has("messages")),
+    body: Body::Records(|input, _| {
+        let root = input.document()?.object();
+        let mut facts = header(&root);
+        facts.saw_cwd(&directory(input, &root).unwrap_or_default());
+        Ok(Records::of(facts, root.get("messages")))
+    }),
+    sessions: None,
+}];
+
+fn is_header(record: &Object<'_>) -> bool {
+    record.has("sessionId") && record.has("projectHash")
+}
+
+fn is_log(name: &str) -> bool {
+    name.ends_with(".jsonl") || name.ends_with(".json")
+}
+
+fn header(record: &Object<'_>) -> Facts {
+    let facts = Facts::of(&record.get("sessionId").text(), &record.get("summary").text(), "");
+    Facts { is_helper: record.get("kind").text() == "subagent", ..facts }
+        .during([record.get("startTime"), record.get("lastUpdated")])
+}
+
+fn read(input: &Input) -> Result<Draft, Error> {
+    let mut draft = read_file(input)?;
+    if let Some(directory) = directory(input, &Object::default()) {
+        draft.facts.saw_cwd(&directory);
+    }
+    if let (Extent::Whole, Some(path), Some(id)) = (input.extent, input.path(), &draft.facts.id) {
+        let mut found = Found::default();
+        found.add_files(&path.with_file_name(store::file_name(id)), 1, is_log);
+        let helpers = store::read_helpers(found.locations, read_file, &mut draft.warnings);
+        draft.fold_in(helpers);
+    }
+    Ok(draft)
+}
+
+fn read_file(input: &Input) -> Result<Draft, Error> {
+    let Scan { entries, draft, .. } = lines::scan(input, parse)?;
+    Ok(Draft { entries: log::replay(entries, input.extent), ..draft })
+}
+
+/// No record names the directory. Its folder does, in a file or as a hash that can be recognised.
+fn directory(input: &Input, header: &Object<'_>) -> Option<String> {
+    let project = input.path()?.parent().filter(|folder| folder.ends_with("chats"))?.parent()?;
+    if let Ok(root) = fs::read_to_string(project.join(".project_root")) {
+        return Some(root.trim().to_owned());
+    }
+    let (name, hash) = (project.file_name()?.to_str()?, header.get("projectHash").text());
+    let registry = fs::read_to_string(project.parent()?.with_file_name("projects.json"));
+    let registry = registry.unwrap_or_default();
+    let known = Raw::new(&registry).at(&["projects"]).object();
+    let is_it = |path: &str| {
+        let digest: String =
+            Sha256::digest(path).iter().map(|byte| format!("{byte:02x}")).collect();
+        digest == name || digest == hash
+    };
+    let listed = known.0.iter().find(|(path, slug)| slug.text() == name || is_it(path));
+    listed.map(|(path, _)| path.to_string()).or_else(|| {
+        let here = std::env::current_dir().ok()?;
+        here.ancestors().filter_map(Path::to_str).find(|path| is_it(path)).map(str::to_owned)
+    })
+}
+
+fn parse(line: &str, sink: &mut Sink<Change>) -> serde_json::Result<()> {
+    let record: Object<'_> = serde_json::from_str(line)?;
+    if record.has("$rewindTo") {
+        sink.push(Change::Rewind(key(&record.get("$rewindTo").text())));
+    } else if record.has("type") {
+        message(&record, Change::Message, sink);
+    } else {
+        let set = if is_header(&record) { record } else { record.get("$set").object() };
+        sink.facts.extend(header(&set));
+        for restated in set.get("messages").objects() {
+            message(&restated, Change::Restated, sink);
+        }
+        sink.push(Change::Bookkeeping);
+    }
+    Ok(())
+}
+
+fn message(message: &Object<'_>, opening: fn(u64) -> Change, sink: &mut Sink<Change>) {
+    sink.saw_time(&message.get("timestamp").text());
+    sink.push(opening(key(&message.get("id").text())));
+    let texts = genai::texts(message.any(&["displayContent", "content"]));
+    match &*message.get("type").text() {
+        "user" => user(&texts).into_iter().for_each(|step| sink.push(step)),
+        "gemini" if texts == [genai::ACKNOWLEDGEMENT] => sink.push(Change::Compacted),
+        "gemini" => {
+            let calls = message.get("toolCalls").objects();
+            if !texts.is_empty() && !sink.skims() {
+                sink.push(Step::said(texts.concat().trim(), !calls.is_empty()));
+            }
+            calls.iter().for_each(|call| tool_call(call, sink));
+        }
+        "error" => sink.push(Step::failure("", texts.concat())),
+        _ if texts == ["Request cancelled."] => sink.push(Step::stop(Stop::Interrupted)),
+        _ => {}
+    }
+}
+
+fn user(texts: &[String]) -> Option<Step> {
+    let text = genai::typed(texts)?;
+    if let Some(rest) = text.strip_prefix("I ran the following shell command:\n```sh\n")
+        && let Some((script, output)) =
+            rest.split_once("\n```\n\nThis produced the following result:\n```\n")
+    {
+        let reply = Reply::ended(output.trim_end_matches('`'), Exit::Unknown);
+        return Some(Step::user_command(script.to_owned(), reply));
+    }
+    if text.starts_with("User steering update:") || text.starts_with("User hints:") {
+        return Some(Step::interjection(injected::element(&text, "user_input")?));
+    }
+    Some(Step::prompt(text))
+}
+
+fn tool_call(call: &Object<'_>, sink: &mut Sink<Change>) {
+    let (id, name, status) = (call.get("id").text(), call.get("name").text(), call.get("status"));
+    tools::push_call(sink, &id, &name, call.get("args"));
+    let is_over = matches!(&*status.text(), "success" | "error" | "cancelled");
+    if !is_over || (sink.is_skimming() && !tools::is_lasting(&name)) {
+        return;
+    }
+    let parts = call.get("result").array();
+    let response = parts.first().map(|part| part.at(&["functionResponse", "response"]).object());
+    let response = response.unwrap_or_default();
+    let questions = tools::questions(&name, call.get("args"));
+    let output = if questions.is_empty() { "".into() } else { response.get("output").text() };
+    let reply = match Raw::new(&output).at(&["answers"]).object() {
+        answers if answers.0.is_empty() => {
+            genai::reply(&name, &response, call.get("resultDisplay"), &status.text())
+        }
+        answers => {
+            let given = (0..).map(|index: usize| answers.get(&index.to_string()).string());
+            outcome::answered(questions.into_iter().zip(given))
+        }
+    };
+    sink.push(Step::Reply(key(&id), reply));
+}

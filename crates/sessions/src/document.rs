@@ -1,0 +1,201 @@
+//! Files that are read whole: text, and sessions that are one JSON document.
+
+use serde::de::IgnoredAny;
+
+use crate::json::{Object, Raw};
+use crate::lines::{Extent, repair};
+use crate::{Error, Input};
+
+/// The size of a file that is read whole, after any unpacking.
+pub(crate) const LIMIT: u64 = 2 << 30;
+/// The lines of title or chatter that may stand above a document.
+const TITLE_LINES: usize = 8;
+/// What a listing first reads from each end of a document.
+const GLANCE: u64 = 32 << 10;
+
+/// A document that is known to parse.
+#[derive(Debug)]
+pub(crate) struct Document {
+    json: String,
+    /// Whether the file breaks off, so that this is only its whole messages.
+    pub(crate) is_salvaged: bool,
+}
+
+impl Input {
+    /// The whole file, with plain line breaks and no byte order mark.
+    pub(crate) fn text(&self) -> Result<&str, Error> {
+        if let Some(text) = self.text.get() {
+            return Ok(text);
+        }
+        let text = self.whole()?;
+        let text = text.trim_start_matches('\u{feff}');
+        let break_ = if text.contains('\n') { "" } else { "\n" };
+        Ok(self.text.get_or_init(|| text.replace("\r\n", "\n").replace('\r', break_)))
+    }
+
+    /// The file as one JSON value. For a listing, the middle of its messages is left out.
+    pub(crate) fn document(&self) -> Result<Raw<'_>, Error> {
+        let document = match self.document.get() {
+            Some(document) => document,
+            None => {
+                let ends = if self.extent == Extent::Ends { self.ends()? } else { None };
+                let document = ends.map_or_else(|| self.parse(), Ok)?;
+                self.document.get_or_init(|| document)
+            }
+        };
+        Ok(Raw::new(&document.json))
+    }
+
+    fn whole(&self) -> Result<String, Error> {
+        let length = usize::try_from(self.length).ok().filter(|_| self.length <= LIMIT);
+        let bytes =
+            self.head(length.ok_or_else(|| Error::TooLarge { name: self.name.clone() })?)?;
+        Ok(String::from_utf8(bytes).unwrap_or_else(|error| decode(error.as_bytes())))
+    }
+
+    fn parse(&self) -> Result<Document, Error> {
+        let mut json = self.whole()?;
+        let title = start(&json).unwrap_or(0);
+        // Blanking the title keeps the line numbers of errors right.
+        json.replace_range(..title, &"\n".repeat(json[..title].matches('\n').count()));
+        json.truncate(json.trim_end_matches(['\0', '\u{1a}', ' ', '\r', '\n']).len());
+        let Err(source) = check(&json) else { return Ok(Document { json, is_salvaged: false }) };
+        let mut json = repair::escapes(&json).into_owned();
+        let is_salvaged = match check(&json) {
+            Ok(()) => false,
+            Err(error) => {
+                let cut = last_boundary(json.as_bytes()).filter(|_| error.is_eof());
+                let (end, closing) =
+                    cut.ok_or_else(|| Error::Json { name: self.name.clone(), source })?;
+                json.replace_range(end.., closing);
+                true
+            }
+        };
+        Ok(Document { json, is_salvaged })
+    }
+
+    /// The first and the last messages, joined into a document of the same shape.
+    fn ends(&self) -> Result<Option<Document>, Error> {
+        let mut size = GLANCE;
+        while size * 4 < self.length.min(LIMIT) {
+            let head = self.head(size as usize)?;
+            let mut tail = vec![0; size as usize];
+            self.read_at(self.length - size, &mut tail).map_err(Error::io(&self.name))?;
+            if let Some((end, closing)) = last_boundary(&head)
+                && let Some(start) = first_boundary(&tail, closing)
+            {
+                let json = decode(&[&head[..end], b",", &tail[start..]].concat());
+                return Ok(check(&json).ok().map(|()| Document { json, is_salvaged: false }));
+            }
+            size *= 4;
+        }
+        Ok(None)
+    }
+}
+
+/// Text that is not UTF-8 is either damaged, or was saved by an old Windows editor.
+fn decode(bytes: &[u8]) -> String {
+    match bytes.utf8_chunks().all(|chunk| chunk.valid().is_ascii()) {
+        true => encoding_rs::WINDOWS_1252.decode_without_bom_handling(bytes).0.into_owned(),
+        false => String::from_utf8_lossy(bytes).into_owned(),
+    }
+}
+
+fn check(json: &str) -> serde_json::Result<()> {
+    serde_json::from_str::<IgnoredAny>(json).map(drop)
+}
+
+/// Where a document starts in the opening of a file, unless that is JSON Lines or prose.
+pub(crate) fn start(text: &str) -> Option<usize> {
+    let lines = text.match_indices('\n').map(|(at, _)| at + 1);
+    let start = [0].into_iter().chain(lines).take(TITLE_LINES).find_map(|at| {
+        let rest = text[at..].trim_start_matches('\u{feff}').trim_start();
+        let inner = rest.strip_prefix(['{', '['])?.trim_start();
+        (inner.is_empty() || inner.starts_with(['"', '{', '[', ']', '}']))
+            .then(|| text.len() - rest.len())
+    })?;
+    let first_line = text[start..].split_once('\n');
+    let is_lines = first_line.is_some_and(|(_, rest)| rest.starts_with("{\"type\""))
+        || first_line.is_some_and(|(line, rest)| !rest.trim().is_empty() && check(line).is_ok());
+    (!is_lines).then_some(start)
+}
+
+/// The root object, or the first object of the root array.
+pub(crate) fn sample(root: Raw<'_>) -> Object<'_> {
+    let first = root.json().trim_start_matches(['[', ' ', '\t', '\r', '\n']);
+    let mut values = serde_json::Deserializer::from_str(first).into_iter();
+    values.next().and_then(Result::ok).unwrap_or_default()
+}
+
+/// The end of the last whole object in the root array, or in an array of the root object, and
+/// the brackets that close the document there.
+fn last_boundary(json: &[u8]) -> Option<(usize, &'static str)> {
+    let (mut open, mut boundary) = (Vec::new(), None);
+    let (mut in_string, mut is_escaped) = (false, false);
+    for (at, &byte) in json.iter().enumerate() {
+        match byte {
+            _ if std::mem::take(&mut is_escaped) => {}
+            b'\\' => is_escaped = true,
+            b'"' => in_string = !in_string,
+            _ if in_string => {}
+            b'{' | b'[' => open.push(byte),
+            b'}' | b']' => match (open.pop(), &open[..]) {
+                (Some(b'{'), b"[") => boundary = Some((at + 1, "]")),
+                (Some(b'{'), b"{[") => boundary = Some((at + 1, "]}")),
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+    boundary
+}
+
+/// The start of the first whole object in the end of a document that only `closing` encloses.
+fn first_boundary(json: &[u8], closing: &str) -> Option<usize> {
+    let (mut closed, mut boundary, mut in_string) = (Vec::new(), None, false);
+    for (at, &byte) in json.iter().enumerate().rev() {
+        let escapes = || json[..at].iter().rev().take_while(|byte| **byte == b'\\').count();
+        match byte {
+            b'"' if escapes() % 2 == 0 => in_string = !in_string,
+            _ if in_string => {}
+            b'}' | b']' => closed.push(byte),
+            b'{' | b'[' => {
+                let is_element = closed.pop() == Some(b'}') && closed.len() == closing.len();
+                if is_element && closed.iter().rev().copied().eq(closing.bytes()) {
+                    boundary = Some(at);
+                }
+            }
+            _ => {}
+        }
+    }
+    boundary
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+    use serde_json::{Value, json};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { cases: 64, rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn any_head_and_tail_join_into_whole_messages(
+            texts in prop::collection::vec(r#"[a\\"\[\]{},]{0,12}"#, 30..40),
+            size in 90..200usize,
+        ) {
+            let messages: Vec<Value> = texts.iter().map(|text| json!({"t": [{"u": text}]})).collect();
+            let whole = json!({"a": 1, "messages": messages, "z": {"y": []}}).to_string();
+            let (head, tail) = (&whole[..size], &whole[whole.len() - size..]);
+            let (end, closing) = last_boundary(head.as_bytes()).unwrap();
+            let start = first_boundary(tail.as_bytes(), closing).unwrap();
+            let ends: Value = serde_json::from_str(&format!("{},{}", &head[..end], &tail[start..])).unwrap();
+            let kept = ends["messages"].as_array().unwrap();
+            prop_assert_eq!((kept.first(), kept.last()), (messages.first(), messages.last()));
+            prop_assert!(kept.iter().all(|message| messages.contains(message)));
+        }
+    }
+}
