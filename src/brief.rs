@@ -23,6 +23,11 @@ pub(crate) struct Draft {
 }
 
 impl Draft {
+    /// The worked example: a parser refactoring with one failing test.
+    pub(crate) fn example() -> Draft {
+        Draft::parse(include_str!("brief/example.json")).expect("the example is a valid brief")
+    }
+
     /// Reads a file, or standard input for `-`.
     pub(crate) fn read(path: &Path) -> anyhow::Result<Draft> {
         let bytes = files::read_limited(path)?;
@@ -75,6 +80,40 @@ impl Draft {
         self.get(field).chars().all(|c| c.is_whitespace() || matches!(c, '\u{200b}' | '\u{feff}'))
     }
 
+    /// The fields that a packet cannot do without, and that are blank.
+    pub(crate) fn missing(&self) -> Vec<Field> {
+        let is_required = |field: &Field| match field {
+            Field::Blocker | Field::Transcript => false,
+            Field::Files => self.mode != Some(Mode::Design),
+            _ => true,
+        };
+        Field::ALL.into_iter().filter(is_required).filter(|field| self.is_blank(*field)).collect()
+    }
+
+    /// Fails with one error that names every missing field.
+    pub(crate) fn require_complete(&self) -> anyhow::Result<()> {
+        let missing: Vec<&str> = self.missing().into_iter().map(Field::key).collect();
+        if missing.is_empty() {
+            return Ok(());
+        }
+        let flags: Vec<String> =
+            missing.iter().map(|key| format!("--{}", key.replace('_', "-"))).collect();
+        bail!(
+            "{} must not be blank; fill {} in the brief, or give {}",
+            missing.join(", "),
+            if missing.len() == 1 { "it" } else { "them" },
+            flags.join(" ")
+        )
+    }
+
+    /// The packet that holds these fields and nothing else.
+    pub(crate) fn to_packet(&self, redaction: Redaction) -> Packet {
+        let mut packet = Packet::new(self.mode.unwrap_or_default(), self.title(redaction));
+        packet.items.extend(self.items());
+        packet.capacity = self.capacity.unwrap_or(Tokens::DEFAULT_CAPACITY);
+        packet
+    }
+
     /// An item for each field that is not blank.
     pub(crate) fn items(&self) -> impl Iterator<Item = Item> {
         let filled = Field::ALL.into_iter().filter(|field| !self.is_blank(*field));
@@ -88,6 +127,19 @@ impl Draft {
             let first = objective.trim().lines().next().unwrap_or_default();
             clip(first.trim(), TITLE_LENGTH).into_owned()
         })
+    }
+}
+
+/// What belongs in a field, for someone who is about to type it.
+pub(crate) fn guidance(field: Field) -> &'static str {
+    match field {
+        Field::Objective => "What the work is for",
+        Field::Completed => "What is done, and how you know",
+        Field::Decisions => "Rules, choices and dead ends",
+        Field::Files => "The files that matter",
+        Field::Blocker => "What stands in the way",
+        Field::NextAction => "The first thing to do",
+        Field::Transcript => "The last few exchanges",
     }
 }
 

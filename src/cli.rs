@@ -21,6 +21,10 @@ pub(crate) struct Cli {
 pub(crate) enum Command {
     List(commands::list::Args),
     Show(commands::show::Args),
+    New(Box<commands::new::Args>),
+    Resume(commands::resume::Args),
+    Check(commands::check::Args),
+    Ui(commands::ui::Args),
     Demo(commands::demo::Args),
     #[command(name = crate::clipboard::HOLD, hide = true)]
     HoldClipboard,

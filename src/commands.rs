@@ -1,6 +1,10 @@
 //! One module for each command.
 
+pub(crate) mod check;
 pub(crate) mod demo;
 pub(crate) mod distill;
 pub(crate) mod list;
+pub(crate) mod new;
+pub(crate) mod resume;
 pub(crate) mod show;
+pub(crate) mod ui;

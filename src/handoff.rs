@@ -85,13 +85,9 @@ impl HandoffArgs {
     }
 
     /// Applies the flags to a saved packet. Nothing is cut unless a budget or a mode is given.
-    #[allow(dead_code)]
     pub(crate) fn revise(&self, mut packet: Packet) -> anyhow::Result<Handoff> {
         let draft = self.draft()?;
-        if let Some(mode) = self.mode.or(draft.mode).filter(|mode| *mode != packet.mode) {
-            packet.mode = mode;
-            packet.items.retain(|item| belongs_in(mode, item));
-        }
+        packet.change_mode(self.mode.or(draft.mode).unwrap_or(packet.mode));
         packet.title = draft.title.clone().unwrap_or(packet.title);
         packet.items.splice(..0, draft.items());
         packet.items.extend(self.notes());
@@ -115,13 +111,5 @@ impl HandoffArgs {
         }
         let draft = self.brief.as_deref().map(Draft::read).transpose()?;
         Ok(self.draft.get_or_init(|| Box::new(draft.unwrap_or_default())))
-    }
-}
-
-fn belongs_in(mode: Mode, item: &Item) -> bool {
-    match (mode, item.by) {
-        (Mode::Handoff, _) | (_, By::Author) => true,
-        (Mode::Design, _) => item.field != Field::Files && item.kind != Kind::Check,
-        (Mode::Review, by) => by != By::Agent || matches!(item.kind, Kind::Work | Kind::Decision),
     }
 }

@@ -4,6 +4,7 @@ mod brief;
 mod cli;
 mod clipboard;
 mod commands;
+mod editor;
 mod files;
 mod handoff;
 mod locate;
@@ -12,7 +13,6 @@ mod output;
 #[allow(dead_code)]
 mod saved;
 mod terminal;
-#[allow(dead_code)]
 mod workspace;
 
 use std::process::ExitCode;
@@ -39,6 +39,10 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         None => commands::distill::run(&context, &cli.distill)?,
         Some(Command::List(args)) => commands::list::run(&context, &args)?,
         Some(Command::Show(args)) => commands::show::run(&context, &args)?,
+        Some(Command::New(args)) => commands::new::run(&context, &args)?,
+        Some(Command::Resume(args)) => commands::resume::run(&context, &args)?,
+        Some(Command::Check(args)) => commands::check::run(&args)?,
+        Some(Command::Ui(args)) => commands::ui::run(&context, &args)?,
         Some(Command::Demo(args)) => commands::demo::run(&args)?,
         Some(Command::HoldClipboard) => clipboard::hold()?,
     }

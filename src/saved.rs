@@ -2,6 +2,7 @@
 
 pub(crate) mod conversation;
 
+use std::cmp::Reverse;
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -12,6 +13,7 @@ use passdown_packet::{
     By, Embedded, Field, Handoff, Item, JsonError, Kind, Packet, Tokens, frame_faults,
 };
 
+use crate::brief::Draft;
 use crate::files;
 
 pub(crate) const FOLDER: &str = ".passdown";
@@ -136,6 +138,40 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>) -> anyhow::Result<Packet>
         packet.items.push(Item::new(Field::Transcript, Kind::Note, By::Author, found.around));
     }
     Ok(packet)
+}
+
+/// What someone may have saved.
+pub(crate) enum Saved {
+    Packet(Box<Packet>),
+    Brief(Box<Draft>),
+}
+
+/// Reads a packet in any format, or else a brief.
+pub(crate) fn parse_either(bytes: &[u8]) -> anyhow::Result<Saved> {
+    let error = match parse(bytes, None) {
+        Ok(packet) => return Ok(Saved::Packet(Box::new(packet))),
+        Err(error) if matches!(Sort::of(bytes), Sort::Zip | Sort::Frame) => return Err(error),
+        Err(error) => error,
+    };
+    let text = files::decode(bytes)?;
+    match Draft::parse(&text) {
+        Ok(draft) => Ok(Saved::Brief(Box::new(draft))),
+        Err(_) if text.contains("\"passdown/") || text.trim().is_empty() => Err(error),
+        Err(error) => Err(error.context("it is no packet or frame, and as a brief")),
+    }
+}
+
+/// The frame and the files in `.passdown/`, newest first.
+pub(crate) fn candidates(directory: &Path) -> Vec<PathBuf> {
+    let kept = fs::read_dir(directory.join(FOLDER)).into_iter().flatten().flatten();
+    // Hidden files there are the folder's own, or are still being written.
+    let kept = kept.filter(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."));
+    let paths = kept.map(|entry| entry.path()).chain([directory.join(FRAME_FILE)]);
+    let mut paths: Vec<PathBuf> = paths.filter(|path| path.is_file()).collect();
+    paths.sort_by_cached_key(|path| {
+        Reverse((path.metadata().and_then(|metadata| metadata.modified()).ok(), path.clone()))
+    });
+    paths
 }
 
 /// Creates `.passdown/` in a directory. The folder ignores itself in Git.

@@ -1,5 +1,7 @@
 //! Records how the repository stands, so that `resume` can tell what has moved since.
 
+mod drift;
+
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
@@ -8,6 +10,8 @@ use std::process::{Command, Stdio};
 use passdown_packet::Workspace;
 use passdown_sessions::{Session, What};
 use sha2::{Digest, Sha256};
+
+pub(crate) use drift::Drift;
 
 /// These bound the time that a record adds to a handoff. The newest edits are taken first.
 const MOST_FILES: usize = 1000;

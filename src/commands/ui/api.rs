@@ -1,0 +1,173 @@
+//! The routes that the page calls. They write no file, and take sessions by id alone.
+
+use std::sync::Arc;
+
+use anyhow::{Context as _, anyhow};
+use axum::body::Bytes;
+use axum::extract::rejection::BytesRejection;
+use axum::extract::{DefaultBodyLimit, Path, Query, State};
+use axum::http::StatusCode;
+use axum::response::{IntoResponse, Response};
+use axum::routing::{get, post};
+use axum::{Json, Router};
+use clap::ValueEnum;
+use passdown_packet::archive::UNPACKED_LIMIT;
+use passdown_packet::{Handoff, Redaction, printable};
+use passdown_sessions::{Agent, Catalog, Input, Project};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::form::{Form, Report};
+use crate::brief::Draft;
+use crate::commands::demo;
+use crate::commands::list::{self, Row};
+use crate::commands::show::Reference;
+use crate::handoff::HandoffArgs;
+use crate::locate::{Chosen, Context};
+use crate::lookup::Form::Readable;
+use crate::output::Format;
+use crate::saved::Saved;
+use crate::{files, saved};
+
+/// The characters of one record that the page is given to show.
+const LONGEST_RECORD: usize = 200_000;
+
+type Shared = State<Arc<Context>>;
+type Body = Result<Bytes, BytesRejection>;
+
+pub(super) fn router(context: Context) -> Router {
+    Router::new()
+        .route("/api/example", get(async || Json(Form::of_draft(Draft::example()))))
+        .route("/api/build", post(build))
+        .route("/api/export/{format}", post(export))
+        .route("/api/open", post(open).layer(DefaultBodyLimit::max(UNPACKED_LIMIT)))
+        .route("/api/sessions", get(sessions))
+        .route("/api/session", get(session))
+        .route("/api/line", get(line))
+        .layer(DefaultBodyLimit::max(files::TEXT_LIMIT))
+        .with_state(Arc::new(context))
+}
+
+async fn build(State(context): Shared, body: Body) -> Response {
+    with_handoff(context, body, |handoff| Ok(Json(Report::of(handoff)).into_response())).await
+}
+
+async fn export(State(context): Shared, Path(format): Path<String>, body: Body) -> Response {
+    with_handoff(context, body, move |handoff| {
+        let format = Format::from_str(&format, false).map_err(|error| anyhow!(error))?;
+        Ok(format.render(handoff)?.into_response())
+    })
+    .await
+}
+
+/// Takes a packet in any format, or a brief.
+async fn open(body: Body) -> Response {
+    let Ok(bytes) = body else { return too_large() };
+    answer(move || {
+        files::within_limit(&bytes)?;
+        Ok(Json(match saved::parse_either(&bytes)? {
+            Saved::Packet(packet) => Form::of_handoff(&packet.seal(Redaction::On)),
+            Saved::Brief(draft) => Form::of_draft(*draft),
+        }))
+    })
+    .await
+}
+
+async fn sessions(State(context): Shared) -> Response {
+    answer(move || {
+        let (project, now) = (Project::around(&context.directory), jiff::Timestamp::now());
+        let catalog = Catalog::load(&context.environment, None);
+        let rows = catalog.sessions.iter().map(|listing| {
+            let Row { id, agent, cwd, title, stopped, .. } = Row::new(listing, Redaction::On);
+            json!({
+                "id": id, "agent": agent, "name": listing.agent.name(), "cwd": cwd, "title": title,
+                "stopped": stopped, "age": list::age(listing.updated, now),
+                "here": listing.is_in(&project),
+            })
+        });
+        Ok(Json(rows.collect::<Vec<_>>()))
+    })
+    .await
+}
+
+#[derive(Deserialize)]
+struct Wanted {
+    id: String,
+    #[serde(default)]
+    agent: String,
+    #[serde(default)]
+    line: String,
+}
+
+impl Wanted {
+    fn agent(&self) -> Option<Agent> {
+        self.agent.parse().ok()
+    }
+
+    fn open(&self, context: &Context) -> anyhow::Result<Input> {
+        if self.id == demo::NAME {
+            return demo::input();
+        }
+        let found = (!self.id.is_empty()).then(|| context.find(&self.id, self.agent()).ok());
+        let listing = found.flatten().context(
+            "that session is in no store on this machine; for a session file, or a ZIP with its conversation, use `passdown show FILE LINE`",
+        )?;
+        Ok(Chosen::listed(&listing)?.input)
+    }
+}
+
+async fn session(State(context): Shared, Query(wanted): Query<Wanted>) -> Response {
+    answer(move || {
+        let (session, args) =
+            (wanted.open(&context)?.read(wanted.agent())?, HandoffArgs::default());
+        let handoff = match wanted.id.as_str() {
+            demo::NAME => args.distill_as(&session, Some(wanted.id))?,
+            _ => args.distill(&context, &session)?,
+        };
+        Ok(Json(Form::of_handoff(&handoff)))
+    })
+    .await
+}
+
+async fn line(State(context): Shared, Query(wanted): Query<Wanted>) -> Response {
+    answer(move || {
+        let reference: Reference = wanted.line.parse().map_err(anyhow::Error::msg)?;
+        let text = reference.record(&wanted.open(&context)?, Readable, Redaction::On)?;
+        Ok(Json(json!({"text": passdown_packet::clip(&text, LONGEST_RECORD)})))
+    })
+    .await
+}
+
+async fn with_handoff(
+    context: Arc<Context>,
+    body: Body,
+    respond: impl FnOnce(&Handoff) -> anyhow::Result<Response> + Send + 'static,
+) -> Response {
+    let Ok(bytes) = body else { return too_large() };
+    answer(move || {
+        let form: Form = serde_json::from_slice(&bytes).context("the form cannot be read")?;
+        match form.build(&context.directory)? {
+            Ok(handoff) => respond(&handoff),
+            Err(errors) => Ok((StatusCode::UNPROCESSABLE_ENTITY, Json(errors)).into_response()),
+        }
+    })
+    .await
+}
+
+/// Works off the server's one thread, so that a large session does not stall the page.
+async fn answer<T: IntoResponse + Send + 'static>(
+    work: impl FnOnce() -> anyhow::Result<T> + Send + 'static,
+) -> Response {
+    match tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.into())) {
+        Ok(response) => response.into_response(),
+        Err(error) => {
+            let message = Redaction::On.apply(&printable(&format!("{error:#}"))).into_owned();
+            (StatusCode::BAD_REQUEST, message).into_response()
+        }
+    }
+}
+
+fn too_large() -> Response {
+    let message = "it is over the limit of 16 MiB for a brief or packet, or 64 MiB for a ZIP";
+    (StatusCode::PAYLOAD_TOO_LARGE, message).into_response()
+}
