@@ -19,12 +19,22 @@ pub(crate) struct Cli {
 
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
+    To(commands::to::Args),
     List(commands::list::Args),
     Show(commands::show::Args),
     New(Box<commands::new::Args>),
     Resume(commands::resume::Args),
     Check(commands::check::Args),
     Ui(commands::ui::Args),
+    /// Set up skills, hooks and the MCP server for your agents
+    ///
+    /// It shows the changes and asks first. Everything else in a settings file stays as it is.
+    Install(commands::install::Args),
+    /// Remove what `install` added
+    Uninstall(commands::install::Args),
+    Doctor(commands::doctor::Args),
+    Hook(commands::hook::Args),
+    Mcp(commands::mcp::Args),
     Demo(commands::demo::Args),
     #[command(name = crate::clipboard::HOLD, hide = true)]
     HoldClipboard,

@@ -3,8 +3,13 @@
 pub(crate) mod check;
 pub(crate) mod demo;
 pub(crate) mod distill;
+pub(crate) mod doctor;
+pub(crate) mod hook;
+pub(crate) mod install;
 pub(crate) mod list;
+pub(crate) mod mcp;
 pub(crate) mod new;
 pub(crate) mod resume;
 pub(crate) mod show;
+pub(crate) mod to;
 pub(crate) mod ui;

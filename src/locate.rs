@@ -1,5 +1,7 @@
 //! Decides which session the user means.
 
+mod args;
+
 use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
@@ -7,42 +9,16 @@ use anyhow::{Context as _, bail};
 use passdown_packet::counted;
 use passdown_sessions::{Agent, Catalog, Environment, Input, Listing, Location, Project, Session};
 
+pub(crate) use args::SessionArgs;
+
+use crate::program::Program;
 use crate::terminal;
 
 /// The candidates that an error about an ambiguous id lists.
 const MOST_CANDIDATES: usize = 8;
 
-#[derive(Clone, Debug, Default, clap::Args)]
-pub(crate) struct SessionArgs {
-    /// A session file, `-` for standard input, an id or the start of one
-    ///
-    /// The default is the calling agent's own session, or else the newest one for this directory,
-    /// its repository or its worktrees.
-    pub(crate) session: Option<PathBuf>,
-
-    /// Take only this agent's sessions, and read a file as this agent's
-    #[arg(long, value_name = "AGENT")]
-    pub(crate) from: Option<Agent>,
-}
-
-impl SessionArgs {
-    /// Reads the session, and says on standard error which one it is.
-    pub(crate) fn read(&self, context: &Context) -> anyhow::Result<Session> {
-        let chosen = match &self.session {
-            Some(name) => context.open(name, self.from)?,
-            None => context.open_default(self.from)?,
-        };
-        let session = chosen.read()?;
-        let place =
-            session.location.as_ref().map_or("standard input".to_owned(), Location::to_string);
-        let name = format!("{} session {}", session.agent.name(), short_id(&session.id));
-        terminal::note(format_args!("Read {}{} from {place}", name.trim_end(), chosen.reason));
-        Ok(session)
-    }
-}
-
 /// Where passdown is running.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Context {
     pub(crate) environment: Environment,
     pub(crate) directory: PathBuf,
@@ -86,7 +62,8 @@ impl Context {
 
     /// Opens `-`, a file, or the session that an id or its start names.
     pub(crate) fn open(&self, name: &Path, from: Option<Agent>) -> anyhow::Result<Chosen> {
-        let path = self.directory.join(name);
+        let location = Location::named(self.directory.join(name));
+        let path = &location.path;
         let input = if name == Path::new("-") {
             if io::stdin().is_terminal() {
                 terminal::note("Reading a session from standard input; end it with Ctrl-D");
@@ -98,7 +75,7 @@ impl Context {
                 path.display()
             );
         } else if path.exists() || name.components().count() > 1 {
-            Input::open(&Location::file(path))?
+            Input::open(&location)?
         } else {
             return Chosen::listed(&self.find(&name.to_string_lossy(), from)?);
         };
@@ -142,11 +119,31 @@ impl Context {
         Ok(Chosen { reason: " (the newest here)", ..Chosen::listed(newest)? })
     }
 
+    /// The newest session here that is not the calling agent's own.
+    fn open_other(&self, from: Option<Agent>) -> anyhow::Result<Chosen> {
+        let own = self.calling_session(None);
+        let mut catalog = self.sessions_here(from);
+        catalog.warnings.iter().for_each(terminal::warn);
+        catalog.sessions.retain(|session| own.as_ref().is_none_or(|own| own.id != session.id));
+        let Some(other) = catalog.sessions.first() else {
+            bail!(
+                "no other session for {}; try `passdown resume` for a saved packet, or `passdown list --all`",
+                self.directory.display()
+            )
+        };
+        Ok(Chosen { reason: " (the newest other one here)", ..Chosen::listed(other)? })
+    }
+
     /// An agent that another one started inherits its variables too, so the newest session wins.
     pub(crate) fn calling_session(&self, from: Option<Agent>) -> Option<Listing> {
         let agents = Agent::all().filter(|agent| from.is_none_or(|from| from == *agent));
         let own = agents.filter_map(|agent| {
-            self.find(agent.calling_session(&self.environment)?, Some(agent)).ok()
+            if let Some(id) = agent.calling_session(&self.environment) {
+                return self.find(id, Some(agent)).ok();
+            }
+            // An agent that names no session has only just written to its own.
+            self.environment.text(Program::of(agent)?.marker()?)?;
+            self.sessions_here(Some(agent)).sessions.into_iter().next()
         });
         own.max_by_key(|session| session.updated)
     }

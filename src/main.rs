@@ -1,5 +1,6 @@
 //! passdown hands a coding agent's session to the next agent.
 
+mod ask;
 mod brief;
 mod cli;
 mod clipboard;
@@ -10,8 +11,11 @@ mod handoff;
 mod locate;
 mod lookup;
 mod output;
+mod picker;
+mod program;
 #[allow(dead_code)]
 mod saved;
+mod setup;
 mod terminal;
 mod workspace;
 
@@ -21,6 +25,7 @@ use clap::Parser;
 
 use cli::{Cli, Command};
 use locate::Context;
+use setup::Direction;
 
 fn main() -> ExitCode {
     match run(Cli::parse()) {
@@ -34,15 +39,29 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<ExitCode> {
-    let context = Context::current()?;
+    let context = match Context::current() {
+        // A hook must succeed even where the directory is gone, and its event names another.
+        Err(_) if matches!(cli.command, Some(Command::Hook(_))) => Context::default(),
+        context => context?,
+    };
     match cli.command {
         None => commands::distill::run(&context, &cli.distill)?,
+        Some(Command::To(args)) => return commands::to::run(&context, &args),
         Some(Command::List(args)) => commands::list::run(&context, &args)?,
         Some(Command::Show(args)) => commands::show::run(&context, &args)?,
         Some(Command::New(args)) => commands::new::run(&context, &args)?,
         Some(Command::Resume(args)) => commands::resume::run(&context, &args)?,
         Some(Command::Check(args)) => commands::check::run(&args)?,
         Some(Command::Ui(args)) => commands::ui::run(&context, &args)?,
+        Some(Command::Install(args)) => {
+            commands::install::run(&context, &args, Direction::Install)?
+        }
+        Some(Command::Uninstall(args)) => {
+            commands::install::run(&context, &args, Direction::Uninstall)?
+        }
+        Some(Command::Doctor(_)) => return commands::doctor::run(&context),
+        Some(Command::Hook(_)) => commands::hook::run(),
+        Some(Command::Mcp(args)) => commands::mcp::run(&context, &args)?,
         Some(Command::Demo(args)) => commands::demo::run(&args)?,
         Some(Command::HoldClipboard) => clipboard::hold()?,
     }

@@ -19,9 +19,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
-    let session = args.session.read(context)?;
-    args.output.deliver(&args.handoff.distill(context, &session)?)?;
-    if args.output.path().is_none() && io::stdout().is_terminal() {
+    args.output.validate();
+    args.output.deliver(&args.session.handoff(context, &args.handoff)?)?;
+    if args.output.path().is_none() && !args.output.copy && io::stdout().is_terminal() {
         terminal::hint(
             "`passdown to AGENT` starts the next agent with this, and `--copy` puts it on the clipboard",
         );

@@ -1,0 +1,164 @@
+//! `passdown doctor`: what passdown can read, and what is installed.
+
+use std::fmt::{Display, Write};
+use std::process::ExitCode;
+
+use jiff::Timestamp;
+use passdown_packet::{Redaction, counted, printable};
+use passdown_sessions::{Agent, Catalog, Listing};
+
+use super::list::age;
+use crate::locate::{Chosen, Context, short_id};
+use crate::program::Program;
+use crate::setup::{self, Binary, Feature, Part, Receipt, State};
+use crate::terminal;
+
+const FEATURES: [(Feature, &str); 3] =
+    [(Feature::Skills, "skills"), (Feature::Hooks, "hooks"), (Feature::Mcp, "MCP")];
+
+/// The warnings that are shown for one store or session.
+const MOST_WARNINGS: usize = 3;
+
+/// Check the session stores and what is installed
+///
+/// Exits with 1 if a store, the newest session in it or an agent's settings cannot be read.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(crate) struct Args {}
+
+#[derive(Default)]
+struct Report {
+    text: String,
+    problems: usize,
+}
+
+pub(crate) fn run(context: &Context) -> anyhow::Result<ExitCode> {
+    let environment = &context.environment;
+    let (binary, receipt) = (Binary::current()?, Receipt::load(environment)?);
+    let mut report = Report::default();
+    writeln!(report.text, "passdown {}", env!("CARGO_PKG_VERSION"))?;
+    if !binary.is_on_path {
+        report.row("warning", setup::PATH_ADVICE);
+    }
+
+    let mut absent = Vec::new();
+    for agent in Agent::all().filter(|agent| !agent.stores(environment).is_empty()) {
+        let program = Program::of(agent);
+        let catalog = Catalog::load(environment, Some(agent));
+        let is_present = program.is_some_and(|program| program.is_present(environment));
+        if !is_present && !catalog.searched.iter().any(|store| store.exists()) {
+            absent.push(agent.name());
+            continue;
+        }
+        writeln!(report.text, "\n{}", agent.name())?;
+        report.store(&catalog);
+        if let Some(program) = program {
+            report.program(context, program, &binary, &receipt)?;
+        }
+    }
+    if !absent.is_empty() {
+        writeln!(report.text, "\nNot found: {}", absent.join(", "))?;
+    }
+
+    terminal::data(Redaction::On.apply(&printable(&report.text)).as_bytes())?;
+    if report.problems > 0 {
+        terminal::note(format_args!("\nFound {}", counted(report.problems, "problem")));
+        return Ok(ExitCode::FAILURE);
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+impl Report {
+    fn row(&mut self, label: &str, text: impl Display) {
+        let text = text.to_string().trim_end().replace('\n', "\n           ");
+        let _ = writeln!(self.text, "  {label:9}{text}");
+    }
+
+    fn problem(&mut self, label: &str, text: impl Display) {
+        self.problems += 1;
+        self.row(label, format_args!("PROBLEM: {text}"));
+    }
+
+    fn store(&mut self, catalog: &Catalog) {
+        for store in &catalog.searched {
+            let here =
+                catalog.sessions.iter().filter(|found| found.location.path.starts_with(store));
+            match here.count() {
+                0 if !store.exists() && !catalog.sessions.is_empty() => {}
+                0 if !store.exists() => self.row("store", format!("{}: absent", store.display())),
+                count => {
+                    self.row("store", format!("{}: {}", store.display(), counted(count, "session")))
+                }
+            }
+        }
+        for warning in catalog.warnings.iter().take(MOST_WARNINGS) {
+            self.problem("store", warning);
+        }
+        if let Some(newest) = catalog.sessions.first() {
+            self.newest(newest);
+        }
+    }
+
+    fn newest(&mut self, newest: &Listing) {
+        let age = age(newest.updated, Timestamp::now());
+        let name = format!("{} ({age})", short_id(&newest.id));
+        match Chosen::listed(newest).and_then(|chosen| chosen.read()) {
+            Err(error) => self.problem("newest", format_args!("{name}: {error:#}")),
+            Ok(session) if session.warnings.is_empty() => {
+                self.row("newest", format_args!("{name} reads cleanly"));
+            }
+            Ok(session) => {
+                let count = counted(session.warnings.len(), "warning");
+                self.row("newest", format_args!("{name} reads with {count}:"));
+                for warning in session.warnings.iter().take(MOST_WARNINGS) {
+                    self.row("", warning);
+                }
+            }
+        }
+    }
+
+    fn program(
+        &mut self,
+        context: &Context,
+        program: Program,
+        binary: &Binary,
+        receipt: &Receipt,
+    ) -> anyhow::Result<()> {
+        match program.executable() {
+            Some(path) => self.row("command", path.display()),
+            None => self.row("command", format_args!("`{}` is not on PATH", program.id())),
+        }
+        let parts = setup::parts(program, &context.environment, binary)?;
+        let install = format!("run `passdown install {}`", program.id());
+        for (feature, label) in FEATURES {
+            let state =
+                |part: &Part| part.state(setup::read(&part.path)?.as_deref(), binary, receipt);
+            let parts: Vec<&Part> = parts.iter().filter(|part| part.feature == feature).collect();
+            let states: Vec<State> = match parts.iter().copied().map(state).collect() {
+                Ok(states) => states,
+                Err(error) => {
+                    self.problem(label, format_args!("{error:#}"));
+                    continue;
+                }
+            };
+            let foreign = parts.iter().zip(&states).find(|(_, state)| **state == State::Foreign);
+            let status = if states.is_empty() {
+                "not available".to_owned()
+            } else if states.iter().all(|state| *state == State::Missing) {
+                format!("not installed; {install}")
+            } else if states.iter().any(|state| matches!(state, State::Missing | State::Outdated)) {
+                format!("out of date; {install}")
+            } else if let Some((part, _)) = foreign {
+                format!("the one in {} is someone else's, or has been edited", part.path.display())
+            } else if (program, feature) == (Program::Codex, Feature::Hooks)
+                && !setup::trusts_hook(&context.environment, binary)
+            {
+                format!("installed, but {}", setup::TRUST_ADVICE)
+            } else {
+                "installed".to_owned()
+            };
+            self.row(label, status);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,223 @@
+//! `passdown hook`: what agents run at a start, after a compaction and on a usage limit.
+//!
+//! Everything that a hook injects comes from the agents' own session stores. A packet or a frame
+//! in the repository could have been put there by anyone, and is never looked at.
+
+use std::io::{self, IsTerminal, Read};
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::thread;
+use std::time::Duration;
+
+use anyhow::{Context as _, ensure};
+use jiff::Timestamp;
+use passdown_packet::{Handoff, Mode, Redaction, Stopped, Tokens, printable};
+use passdown_sessions::{Environment, Listing, Session, Stop, What};
+use serde::Deserialize;
+use serde_json::json;
+
+use super::list::age;
+use crate::handoff::HandoffArgs;
+use crate::locate::{Chosen, Context, short_id};
+use crate::program::Program;
+use crate::{saved, terminal};
+
+/// Set by `passdown to` for the agent that it starts, which needs no pointer to another session.
+pub(crate) const HANDED_OVER: &str = "PASSDOWN_HANDED_OVER";
+
+/// The longest that a hook keeps an agent waiting.
+const PATIENCE: Duration = Duration::from_secs(5);
+/// A payload can hold a whole prompt.
+const PAYLOAD_LIMIT: u64 = 16 << 20;
+/// Claude Code cuts injected text past 10,000 UTF-16 units, and Codex past 10,000 bytes.
+const CONTEXT_BYTES: usize = 9_900;
+/// Usage limits reset within five hours, so a session that one stopped is recent for that long.
+const RECENT_SECONDS: i64 = 6 * 3600;
+/// A session that wrote this recently, in the middle of a turn, is taken to be running.
+const RUNNING_SECONDS: i64 = 60;
+
+const RESTORED: &str = "The conversation was just compacted. passdown rebuilt this record of it \
+    from the transcript, up to the compaction. The user's instructions in it still apply, and \
+    newer messages win. It is no new request: carry on, and redo nothing that it lists.";
+
+/// Answer an agent's hook event (`passdown install` sets this up)
+///
+/// Reads the event as JSON on standard input. After a compaction it restores the rules and the
+/// state of the checks; at a start it mentions a session that stopped mid-request; on a usage limit
+/// it saves a packet. It always exits with 0.
+#[derive(Debug, clap::Args)]
+#[group(skip)]
+pub(crate) struct Args {
+    /// A usage error's exit code would block the agent, so any arguments are accepted.
+    #[arg(hide = true, allow_hyphen_values = true, trailing_var_arg = true)]
+    ignored: Vec<std::ffi::OsString>,
+}
+
+/// Copilot CLI spells its keys differently, and does not name the event.
+#[derive(Debug, Deserialize)]
+struct Payload {
+    hook_event_name: Option<String>,
+    session_id: Option<String>,
+    #[serde(rename = "sessionId")]
+    copilot_id: Option<String>,
+    transcript_path: Option<PathBuf>,
+    cwd: Option<PathBuf>,
+    source: Option<String>,
+    reason: Option<String>,
+    #[serde(default)]
+    error: serde_json::Value,
+}
+
+pub(crate) fn run() {
+    let (sender, receiver) = mpsc::channel();
+    // On its own thread, the work can neither outlast the deadline nor fail the process.
+    thread::spawn(move || sender.send(answer()));
+    let answer = receiver.recv_timeout(PATIENCE).context("gave up").and_then(|answer| answer);
+    match answer {
+        Ok(Some(reply)) => drop(terminal::data(format!("{reply}\n").as_bytes())),
+        Ok(None) => {}
+        Err(error) => terminal::warn(format_args!("passdown hook did nothing: {error:#}")),
+    }
+}
+
+fn answer() -> anyhow::Result<Option<serde_json::Value>> {
+    ensure!(!io::stdin().is_terminal(), "it is for agents to run; see `passdown install`");
+    let input = serde_json::Deserializer::from_reader(io::stdin().take(PAYLOAD_LIMIT));
+    let payload: Payload = input
+        .into_iter()
+        .next()
+        .context("standard input is empty")?
+        .context("standard input is not a hook event")?;
+    let directory = payload.cwd.clone().map_or_else(std::env::current_dir, std::path::absolute)?;
+    let context =
+        Context { environment: Environment::current().in_directory(&directory), directory };
+
+    let event = payload.hook_event_name.as_deref();
+    let text = match (event, payload.source.as_deref()) {
+        (Some("SessionStart"), Some("compact")) => {
+            Some(restore(&context, &payload.read(&context)?)?)
+        }
+        (Some("SessionStart"), Some("startup")) | (None, Some("new" | "startup")) => {
+            unfinished(&context, payload.id())
+        }
+        // Gemini CLI has no event after a compaction, so each prompt looks for one.
+        (Some("BeforeAgent"), _) => match payload.read(&context) {
+            Ok(session) if was_just_compacted(&session) => Some(restore(&context, &session)?),
+            _ => None,
+        },
+        (Some("StopFailure"), _) if payload.error == "rate_limit" => {
+            save(&context, &payload.read(&context)?)?;
+            None
+        }
+        (None, _) if payload.reason.as_deref() == Some("error") => {
+            let session = payload.read(&context)?;
+            if session.stopped() == Stop::UsageLimit {
+                save(&context, &session)?;
+            }
+            None
+        }
+        _ => None,
+    };
+    Ok(text.map(|text| match event {
+        Some(event) => {
+            json!({"hookSpecificOutput": {"hookEventName": event, "additionalContext": text}})
+        }
+        None => json!({"additionalContext": text}),
+    }))
+}
+
+impl Payload {
+    fn id(&self) -> &str {
+        self.session_id.as_deref().or(self.copilot_id.as_deref()).unwrap_or_default()
+    }
+
+    fn read(&self, context: &Context) -> anyhow::Result<Session> {
+        match self.transcript_path.as_deref().filter(|path| path.is_absolute() && path.is_file()) {
+            Some(path) => context.open(path, None)?.read(),
+            None => {
+                ensure!(!self.id().is_empty(), "the event names no session");
+                Chosen::listed(&context.find(self.id(), None)?)?.read()
+            }
+        }
+    }
+}
+
+/// Whether the session was compacted since the agent last began an answer.
+fn was_just_compacted(session: &Session) -> bool {
+    let is_prompt = |what: &&What| matches!(what, What::Prompt { mid_turn: false, .. });
+    let newest_first = session.events.iter().rev().map(|event| &event.what);
+    let mut last_turn = newest_first.take_while(|what| !is_prompt(what));
+    last_turn.any(|what| matches!(what, What::Summary(_)))
+}
+
+/// The session's own handoff, for the agent that is still in it.
+fn restore(context: &Context, session: &Session) -> anyhow::Result<String> {
+    let args = HandoffArgs { mode: Some(Mode::Handoff), ..HandoffArgs::default() };
+    let mut handoff = with_stop(args.distill_as(session, context.handle(session))?, None);
+    let mut text = reminder(&handoff);
+    // A budget counts characters, so text outside ASCII needs a smaller one.
+    let mut budget = Tokens::DEFAULT_BUDGET.get();
+    while text.len() > CONTEXT_BYTES {
+        budget = budget * 9 / 10;
+        handoff = handoff.fit(Tokens::new(budget).context("the essentials pass the size cap")?);
+        text = reminder(&handoff);
+    }
+    Ok(text)
+}
+
+/// The Resume steps are for a newcomer, and would send this agent back to the start.
+fn reminder(handoff: &Handoff) -> String {
+    let markdown = handoff.to_markdown();
+    let record = markdown.rsplit_once("\n## Resume\n").map_or(&*markdown, |(record, _)| record);
+    format!("{RESTORED}\n\n{record}")
+}
+
+fn with_stop(handoff: Handoff, stopped: Option<Stopped>) -> Handoff {
+    let mut packet = handoff.into_packet();
+    if let Some(source) = &mut packet.source {
+        source.stopped = stopped;
+    }
+    packet.seal(Redaction::On)
+}
+
+/// The event can come before the transcript records the limit.
+fn save(context: &Context, session: &Session) -> anyhow::Result<()> {
+    let handoff = HandoffArgs::default().distill(context, session)?;
+    let path = saved::save(&context.directory, &with_stop(handoff, Some(Stopped::UsageLimit)))?;
+    terminal::note(format_args!("Saved {}", path.display()));
+    Ok(())
+}
+
+/// One line about the newest other session here that lately stopped in the middle of a request.
+fn unfinished(context: &Context, own: &str) -> Option<String> {
+    if context.environment.text(HANDED_OVER).is_some() {
+        return None;
+    }
+    let now = Timestamp::now();
+    let how = |session: &Listing| match (
+        session.stopped,
+        now.duration_since(session.updated).as_secs(),
+    ) {
+        (_, RECENT_SECONDS..) | (Stop::Finished, _) | (Stop::MidTurn, ..RUNNING_SECONDS) => None,
+        (Stop::MidTurn, _) => Some("went quiet"),
+        (Stop::Interrupted, _) => Some("was interrupted"),
+        (Stop::UsageLimit, _) => Some("hit a usage limit"),
+        (Stop::Error, _) => Some("stopped with an error"),
+    };
+    let sessions = context.sessions_here(None).sessions;
+    // Some agents keep their sessions inside the repository, where anyone could plant one.
+    let is_stored = |session: &&Listing| Program::of(session.agent).is_some();
+    let mut others = sessions.iter().filter(|session| session.id != own).filter(is_stored);
+    let (session, how) = others.find_map(|session| Some((session, how(session)?)))?;
+    let when = match age(session.updated, now).as_str() {
+        "now" => "just now".to_owned(),
+        age => format!("{age} ago"),
+    };
+    let id = printable(short_id(&session.id)).replace('\n', " ");
+    Some(format!(
+        "passdown: a {} session in this project {how} mid-request, {when}. If the user wants that \
+         work continued, `passdown {}` prints its handoff.",
+        session.agent.name(),
+        shlex::try_quote(&id).ok()?,
+    ))
+}

@@ -1,0 +1,60 @@
+//! Leaves a frame for `badger continue`.
+
+use std::fs;
+use std::path::Path;
+use std::process::{Command, Stdio};
+
+use anyhow::{Context as _, bail, ensure};
+use passdown_packet::frame_faults;
+
+use super::letter::{self, Letter};
+use super::shell;
+use crate::saved::FRAME_FILE;
+use crate::{files, program, terminal};
+
+pub(super) fn write(letter: &Letter<'_>, directory: &Path, is_dry_run: bool) -> anyhow::Result<()> {
+    let path = directory.join(FRAME_FILE);
+    if is_dry_run {
+        terminal::note(format_args!("Would write {}", path.display()));
+        return Ok(terminal::data(letter.text.as_bytes())?);
+    }
+    if letter.is_edited()
+        && let Some(fault) = frame_faults(letter.text.as_bytes()).first()
+    {
+        let kept = letter.save(directory)?;
+        bail!("Badger would refuse the edited frame: {fault}; your text is in {}", kept.display());
+    }
+    keep_earlier(&path, directory)?;
+    files::write_private(&path, letter.text.as_bytes())?;
+    terminal::note(format_args!("Wrote {}", path.display()));
+    if let Err(error) = letter.save(directory) {
+        terminal::warn(format_args!("the packet was not saved: {error:#}"));
+    }
+    if would_be_tracked(directory) {
+        terminal::warn(format_args!("Git does not ignore {FRAME_FILE}; add it to .gitignore"));
+    }
+    Ok(terminal::data(&shell::lines(directory, &["badger", "continue"]))?)
+}
+
+/// Badger deletes a frame that it accepts, so one that is still there has not been used.
+///
+/// A link is moved like a file, so the new frame is never written through it.
+fn keep_earlier(path: &Path, directory: &Path) -> anyhow::Result<()> {
+    let Ok(earlier) = path.symlink_metadata() else { return Ok(()) };
+    ensure!(!earlier.is_dir(), "{} is a directory; move it, or use --dir", path.display());
+    let kept = letter::fresh_path(directory, "badger-handoff")?;
+    fs::rename(path, &kept)
+        .with_context(|| format!("cannot move the earlier {FRAME_FILE} to {}", kept.display()))?;
+    terminal::note(format_args!("Kept the earlier, unused frame as {}", kept.display()));
+    Ok(())
+}
+
+/// Git exits with 0 for an ignored file, with 1 for any other, and with 128 outside a repository.
+fn would_be_tracked(directory: &Path) -> bool {
+    let Some(git) = program::executable("git") else { return false };
+    let mut git = Command::new(git);
+    // A repository's config can name a monitor, which is a command that Git would run.
+    git.args(["-c", "core.fsmonitor=false", "check-ignore", "--quiet", FRAME_FILE]);
+    let output = git.current_dir(directory).stdin(Stdio::null()).output();
+    output.is_ok_and(|output| output.status.code() == Some(1))
+}

@@ -1,0 +1,65 @@
+//! The text that is handed over, and its copy in `.passdown/`.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context as _, ensure};
+use passdown_packet::{Handoff, Redaction, printable};
+
+use crate::{editor, files, saved};
+
+pub(super) struct Letter<'a> {
+    /// `None` once the user has edited the text: the packet may hold what they took out.
+    handoff: Option<&'a Handoff>,
+    pub(super) text: String,
+}
+
+impl<'a> Letter<'a> {
+    pub(super) fn new(handoff: &'a Handoff, text: String) -> Letter<'a> {
+        Letter { handoff: Some(handoff), text }
+    }
+
+    pub(super) fn is_edited(&self) -> bool {
+        self.handoff.is_none()
+    }
+
+    pub(super) fn edit(&mut self, redaction: Redaction) -> anyhow::Result<()> {
+        let file = tempfile::Builder::new().prefix("passdown-").suffix(".md").tempfile();
+        let file = file.context("cannot create a temporary file; check TMPDIR")?.into_temp_path();
+        std::fs::write(&file, &self.text)?;
+        editor::open(&file)?;
+        let bytes = files::read_limited(&file)?;
+        let edited = files::decode_lossy(&bytes);
+        ensure!(
+            !edited.trim().is_empty(),
+            "the handoff was left empty, so nothing was handed over"
+        );
+        let edited = redaction.apply(&printable(&edited)).into_owned();
+        if edited.trim() != self.text.trim() {
+            *self = Letter { handoff: None, text: edited };
+        }
+        Ok(())
+    }
+
+    /// Saves the packet, or the edited text.
+    pub(super) fn save(&self, directory: &Path) -> anyhow::Result<PathBuf> {
+        if let Some(handoff) = self.handoff {
+            return saved::save(directory, handoff);
+        }
+        let path = fresh_path(directory, "md")?;
+        files::write_private(&path, self.text.as_bytes())?;
+        Ok(path)
+    }
+
+    /// The text as a Markdown file, beside what [`Letter::save`] wrote.
+    pub(super) fn markdown_beside(&self, saved: &Path) -> anyhow::Result<PathBuf> {
+        let path = saved.with_extension("md");
+        files::write_private(&path, self.text.as_bytes())?;
+        Ok(path)
+    }
+}
+
+/// A name in `.passdown/` that no file has.
+pub(super) fn fresh_path(directory: &Path, extension: &str) -> anyhow::Result<PathBuf> {
+    let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ");
+    Ok(saved::folder(directory)?.join(format!("{time}-{:08x}.{extension}", getrandom::u32()?)))
+}

@@ -1,0 +1,107 @@
+//! The arguments that name a session.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::ensure;
+use jiff::{SignedDuration, Timestamp};
+use passdown_packet::Handoff;
+use passdown_sessions::{Agent, Catalog, Location, Session};
+
+use super::{Chosen, Context, short_id};
+use crate::handoff::HandoffArgs;
+use crate::{picker, saved, terminal};
+
+/// An agent that saves a packet still writes its closing words afterwards.
+const CLOSING_WORDS: SignedDuration = SignedDuration::from_mins(5);
+
+#[derive(Clone, Debug, Default, clap::Args)]
+pub(crate) struct SessionArgs {
+    /// A session file, `-` for standard input, an id or the start of one
+    ///
+    /// The default is the calling agent's own session, or else the newest one for this directory,
+    /// its repository or its worktrees.
+    pub(crate) session: Option<PathBuf>,
+
+    /// Take only this agent's sessions, and read a file as this agent's
+    #[arg(long, value_name = "AGENT")]
+    from: Option<Agent>,
+
+    /// Choose the session from a list, with a preview
+    #[arg(long)]
+    pick: bool,
+
+    /// Choose one conversation of a file that holds several, such as a ChatGPT export
+    #[arg(long, value_name = "TITLE_OR_ID", requires = "session", conflicts_with = "pick")]
+    conversation: Option<String>,
+
+    /// Take the newest session here that is not the calling agent's own
+    #[arg(long, conflicts_with_all = ["session", "pick"])]
+    other: bool,
+}
+
+impl SessionArgs {
+    /// Distils the session, or loads the packet that was named in its place.
+    pub(crate) fn handoff(&self, context: &Context, args: &HandoffArgs) -> anyhow::Result<Handoff> {
+        let stdin = Some(Path::new("-"));
+        ensure!(
+            self.session.as_deref() != stdin || args.brief.as_deref() != stdin,
+            "the session and the brief cannot both be standard input; give one as a file"
+        );
+        if let Some(name) = &self.session
+            && let Some(packet) = saved::load(&context.directory.join(name))?
+        {
+            terminal::note(format_args!("Read the packet {}", name.display()));
+            return args.revise(packet);
+        }
+        args.distill(context, &self.read(context)?)
+    }
+
+    /// Reads the session, and says on standard error which one it is.
+    fn read(&self, context: &Context) -> anyhow::Result<Session> {
+        let chosen = match &self.session {
+            Some(name) => self.choose_in(context, context.open(name, self.from)?)?,
+            None if self.pick => self.pick_stored(context)?,
+            None if self.other => context.open_other(self.from)?,
+            None => context.open_default(self.from)?,
+        };
+        let session = chosen.read()?;
+        let place =
+            session.location.as_ref().map_or("standard input".to_owned(), Location::to_string);
+        let name = format!("{} session {}", session.agent.name(), short_id(&session.id));
+        terminal::note(format_args!("Read {}{} from {place}", name.trim_end(), chosen.reason));
+        if self.other && is_packet_waiting(context, &session) {
+            terminal::hint(
+                "a packet from the end of that session, or from later, is waiting here; `passdown resume` prints it",
+            );
+        }
+        Ok(session)
+    }
+
+    /// Narrows a file of several conversations down to one.
+    fn choose_in(&self, context: &Context, file: Chosen) -> anyhow::Result<Chosen> {
+        let mut wanted = self.conversation.clone();
+        if self.pick {
+            let listings = file.input.listings()?;
+            ensure!(!listings.is_empty(), "that is one session, so there is nothing to --pick");
+            wanted = Some(picker::pick(context, &listings)?.id);
+        }
+        let Some(wanted) = wanted else { return Ok(file) };
+        Ok(Chosen { input: file.input.choose(&wanted)?, ..file })
+    }
+
+    fn pick_stored(&self, context: &Context) -> anyhow::Result<Chosen> {
+        let catalog = Catalog::load(&context.environment, self.from);
+        catalog.warnings.iter().for_each(terminal::warn);
+        ensure!(!catalog.sessions.is_empty(), context.nothing_here(&catalog));
+        Chosen::listed(&picker::pick(context, &catalog.sessions)?)
+    }
+}
+
+fn is_packet_waiting(context: &Context, session: &Session) -> bool {
+    let newest = saved::candidates(&context.directory).into_iter().next();
+    let written =
+        newest.and_then(|path| Timestamp::try_from(path.metadata().ok()?.modified().ok()?).ok());
+    written
+        .zip(session.ended)
+        .is_some_and(|(written, ended)| ended.duration_since(written) < CLOSING_WORDS)
+}

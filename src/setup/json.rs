@@ -1,0 +1,211 @@
+//! passdown's entries in a JSON settings file. The text around them is left as it is.
+
+use anyhow::{Context as _, bail};
+use jsonc_parser::cst::{CstInputValue, CstNode, CstObject, CstObjectProp, CstRootNode};
+use jsonc_parser::{ParseOptions, json};
+use serde_json::Value;
+
+use super::{Binary, State};
+
+const SERVER: &str = "passdown";
+const BOM: char = '\u{feff}';
+
+/// What an agent accepts beyond JSON.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Syntax {
+    Comments,
+    /// Comments too.
+    TrailingCommas,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Entry {
+    /// A handler for this event, in the shape of Claude Code, Codex, Gemini CLI and Qwen Code.
+    Hook(&'static str),
+    Server,
+    CopilotServer,
+    OpencodeServer,
+}
+
+/// An entry that is in a file.
+struct Found {
+    /// The handler, or the server's settings.
+    node: CstNode,
+    /// The string that holds its command.
+    command: Option<CstNode>,
+    state: State,
+}
+
+impl Entry {
+    pub(super) fn state(
+        self,
+        text: &str,
+        syntax: Syntax,
+        binary: &Binary,
+    ) -> anyhow::Result<State> {
+        let found = self.find(&parse(text, syntax)?, binary)?;
+        Ok(found.first().map_or(State::Missing, |found| found.state))
+    }
+
+    pub(super) fn add(self, text: &str, syntax: Syntax, binary: &Binary) -> anyhow::Result<String> {
+        let root = parse(text, syntax)?;
+        let path = binary.path.as_str();
+        let command = match self {
+            Entry::Hook(_) => binary.hook_command(),
+            _ => path.to_owned(),
+        };
+        // Whatever else the user has added to an existing entry stays.
+        let found = self.find(&root, binary)?;
+        if let Some(old) = found.first().and_then(|found| found.command.as_ref()?.as_string_lit()) {
+            old.replace_with(command.into());
+            return Ok(print(&root, text));
+        }
+        let section = root.object_value_or_set().object_value_or_set(self.section());
+        let value: CstInputValue = match self {
+            Entry::Hook(_) => json!({"hooks": [{"type": "command", "command": command}]}),
+            Entry::Server => json!({"command": path, "args": ["mcp"]}),
+            Entry::CopilotServer => {
+                json!({"type": "local", "command": path, "args": ["mcp"], "tools": ["*"]})
+            }
+            Entry::OpencodeServer => json!({"type": "local", "command": [path, "mcp"]}),
+        };
+        match self {
+            // Last, because Codex ties the user's trust in a hook to its position.
+            Entry::Hook(event) => drop(section.array_value_or_set(event).append(value)),
+            _ => drop(section.append(SERVER, value)),
+        }
+        Ok(print(&root, text))
+    }
+
+    /// Also removes the lists and objects that this leaves empty, unless `original` had them.
+    pub(super) fn remove(
+        self,
+        text: &str,
+        original: Option<&str>,
+        syntax: Syntax,
+        binary: &Binary,
+    ) -> anyhow::Result<String> {
+        let root = parse(text, syntax)?;
+        let original = original.and_then(|text| parse(text, syntax).ok()?.to_serde_value());
+        let original = original.unwrap_or_default();
+        let found = self.find(&root, binary)?;
+        let Some(top) = root.object_value() else { return Ok(text.to_owned()) };
+        let Some(section) = top.object_value(self.section()) else { return Ok(text.to_owned()) };
+        if let Entry::Hook(event) = self {
+            found.into_iter().for_each(|found| remove_handler(found.node));
+            prune(&section, event, &original[self.section()]);
+        } else if let Some(server) = section.get(SERVER) {
+            server.remove();
+        }
+        prune(&top, self.section(), &original);
+        Ok(print(&root, text))
+    }
+
+    /// A hook's group in its event, and its place in that group.
+    pub(super) fn position(self, text: &str, binary: &Binary) -> Option<(usize, usize)> {
+        let root = parse(text, Syntax::Comments).ok()?;
+        let handler = self.find(&root, binary).ok()?.into_iter().next()?.node;
+        let group = handler.ancestors().find(|node| node.is_object())?;
+        Some((CstNode::from(group).element_index()?, handler.element_index()?))
+    }
+
+    fn section(self) -> &'static str {
+        match self {
+            Entry::Hook(_) => "hooks",
+            Entry::Server | Entry::CopilotServer => "mcpServers",
+            Entry::OpencodeServer => "mcp",
+        }
+    }
+
+    /// Fails if the file has something of another type where the entry belongs.
+    fn find(self, root: &CstRootNode, binary: &Binary) -> anyhow::Result<Vec<Found>> {
+        let Some(top) = root.value() else { return Ok(Vec::new()) };
+        let top = top.as_object().context("it does not hold a JSON object")?;
+        let name = self.section();
+        let Some(section) = member(&top, name)? else { return Ok(Vec::new()) };
+        let section = section.as_object().with_context(|| format!("`{name}` is not an object"))?;
+        let Entry::Hook(event) = self else {
+            return Ok(member(&section, SERVER)?
+                .map(|node| server(node, binary))
+                .into_iter()
+                .collect());
+        };
+        let Some(groups) = member(&section, event)? else { return Ok(Vec::new()) };
+        let groups = groups.as_array().with_context(|| format!("`hooks.{event}` is not a list"))?;
+        let lists = groups.elements().into_iter();
+        let lists = lists.filter_map(|group| group.as_object()?.array_value("hooks"));
+        let handlers = lists.flat_map(|list| list.elements());
+        Ok(handlers.filter_map(|node| handler(node, binary)).collect())
+    }
+}
+
+fn handler(node: CstNode, binary: &Binary) -> Option<Found> {
+    let command = node.as_object()?.get("command")?.value()?;
+    let state = State::of(Some(&binary.in_hook(&string(&command)?)?), binary);
+    Some(Found { node, command: Some(command), state })
+}
+
+fn server(node: CstNode, binary: &Binary) -> Found {
+    let command = node.as_object().and_then(|server| {
+        let command = server.get("command")?.value()?;
+        command.as_array().map_or(Some(command), |words| words.elements().into_iter().next())
+    });
+    let state = State::of(command.as_ref().and_then(string).as_deref(), binary);
+    Found { node, command, state }
+}
+
+/// A group goes with its last handler.
+fn remove_handler(handler: CstNode) {
+    let list = handler.parent().and_then(|list| list.as_array());
+    let group = handler.ancestors().find_map(|node| node.as_object());
+    match (list, group) {
+        (Some(list), Some(group)) if list.elements().len() == 1 => group.remove(),
+        _ => handler.remove(),
+    }
+}
+
+fn prune(object: &CstObject, name: &str, original: &Value) {
+    let is_bare = |member: &CstObjectProp| {
+        let is_noise = |c: char| c.is_whitespace() || "{}[]".contains(c);
+        member.value().is_some_and(|value| value.to_string().chars().all(is_noise))
+    };
+    if let Some(member) = object.get(name).filter(is_bare)
+        && original.get(name).is_none()
+    {
+        member.remove();
+    }
+}
+
+/// Agents read the last of two equal keys, so an entry under the first would do nothing.
+fn member(object: &CstObject, name: &str) -> anyhow::Result<Option<CstNode>> {
+    let mut members = object.properties();
+    members.retain(|member| member.decoded_name().as_deref() == Some(name));
+    if members.len() > 1 {
+        bail!("it has the key `{name}` twice");
+    }
+    Ok(members.first().and_then(CstObjectProp::value))
+}
+
+fn string(node: &CstNode) -> Option<String> {
+    node.as_string_lit()?.decoded_value().ok()
+}
+
+fn parse(text: &str, syntax: Syntax) -> anyhow::Result<CstRootNode> {
+    let options = ParseOptions {
+        allow_comments: true,
+        allow_trailing_commas: syntax == Syntax::TrailingCommas,
+        allow_loose_object_property_names: false,
+        allow_missing_commas: false,
+        allow_single_quoted_strings: false,
+        allow_hexadecimal_numbers: false,
+        allow_unary_plus_numbers: false,
+        allow_bare_decimal_point_numbers: false,
+        allow_non_finite_numbers: false,
+        allow_extended_string_escapes: false,
+    };
+    CstRootNode::parse(text.trim_start_matches(BOM), &options).context("it is not valid JSON")
+}
+
+fn print(root: &CstRootNode, source: &str) -> String {
+    if source.starts_with(BOM) { format!("{BOM}{root}") } else { root.to_string() }
+}
