@@ -13,12 +13,16 @@ use crate::{prose, weights, words};
 const PROSE_PER_CHARACTER: usize = 12;
 const LEAST_PROSE: usize = 120_000;
 const NEWEST_REPORTS: usize = 2;
+/// A report leads with its result, and goes on for pages.
+const REPORT_SENTENCES: usize = 10;
 const MOST_TODOS: usize = 100;
 
 pub(crate) struct Account<'a> {
     pub(crate) conversation: &'a Conversation<'a>,
     pub(crate) edits: &'a Edits,
     pub(crate) writer: &'a Writer<'a>,
+    /// The events of the objective and the open request. The messages around them explain them.
+    pub(crate) requests: Vec<usize>,
 }
 
 /// How announcements such as "I'll run the tests" are treated.
@@ -36,6 +40,14 @@ impl Account<'_> {
     pub(crate) fn passages(&self, budget: usize) -> Vec<Passage> {
         let events = self.conversation.events;
         let last_word = self.conversation.last_word();
+        let is_said = |at: &usize| matches!(events[*at].what, What::Said { .. });
+        let around = |at: &usize| {
+            [
+                self.conversation.offer_before(*at).map(|(offer, _)| offer),
+                (*at..events.len()).take(8).find(is_said),
+            ]
+        };
+        let explanations: Vec<usize> = self.requests.iter().flat_map(around).flatten().collect();
         let mut room = budget.saturating_mul(PROSE_PER_CHARACTER).max(LEAST_PROSE);
         let (mut passages, mut reports, mut has_plan) = (Vec::new(), 0, false);
         for (nth, turn) in self.conversation.turns.iter().enumerate().rev() {
@@ -53,6 +65,11 @@ impl Account<'_> {
                 });
             for at in turn.events.clone().rev() {
                 let recency = self.writer.recency(at);
+                let recency = if explanations.contains(&at) {
+                    recency.sqrt() * weights::EXPLANATION
+                } else {
+                    recency
+                };
                 match &events[at].what {
                     What::Said { text, .. }
                         if Some(at) == last_word
@@ -92,17 +109,13 @@ impl Account<'_> {
                         has_plan = true;
                         passages.extend(self.plan(at, text, *approved));
                     }
-                    What::Report(text) if reports < NEWEST_REPORTS => {
+                    // Once the agent has spoken again, its own words carry what mattered.
+                    What::Report(text) if reports < NEWEST_REPORTS && Some(at) > last_word => {
                         reports += 1;
-                        // Once the agent has spoken again, its own words carry what mattered.
-                        let weight =
-                            if Some(at) > last_word { weights::MID_TURN } else { weights::ASIDE };
-                        passages.push(self.passage(
-                            Field::Decisions,
-                            Kind::Message,
-                            at,
-                            self.pieces(text, weight * recency, Intents::Past),
-                        ));
+                        let mut pieces =
+                            self.pieces(text, weights::MID_TURN * recency, Intents::Past);
+                        pieces.truncate(REPORT_SENTENCES);
+                        passages.push(self.passage(Field::Decisions, Kind::Message, at, pieces));
                     }
                     _ => {}
                 }
@@ -129,8 +142,11 @@ impl Account<'_> {
             let is_intent = folded.opens_with(&cues::INTENT);
             let has_cue = folded.has(&cues::INSIGHT);
             let is_part = piece.sentence.needs.is_some();
+            let is_lead_in = piece.sentence.text.ends_with([':', '：'])
+                && words::breadth(&piece.sentence.text) < 50;
             let factor = match intents {
                 _ if piece.sentence.is_heading
+                    || is_lead_in
                     || words::substance(&piece.terms) < if is_part { 2.0 } else { 3.0 } =>
                 {
                     0.0
@@ -189,9 +205,9 @@ impl Account<'_> {
     /// The newest plan. It is a decision only if the user approved it.
     fn plan(&self, at: usize, text: &str, approved: bool) -> Option<Passage> {
         let events = self.conversation.events;
-        let response = events[at + 1..]
-            .iter()
-            .find(|event| matches!(event.what, What::Prompt { .. } | What::Refusal { .. }));
+        let response = events[at + 1..].iter().find(|event| {
+            matches!(event.what, What::Prompt { .. } | What::Refusal { feedback: Some(_), .. })
+        });
         let agrees = |event: &Event| {
             turns::typed(event).is_some_and(|text| {
                 turns::is_reply(&text) && Folded::new(&text).opens_with(&cues::ASSENT)
@@ -247,7 +263,20 @@ impl Account<'_> {
         let events = self.conversation.events;
         let index_of =
             |todo: &Todo| events.iter().rposition(|event| event.at == todo.at).unwrap_or(0);
-        let (open, done): (Vec<&Todo>, Vec<&Todo>) = todos.iter().partition(|todo| !todo.done);
+        let (mut open, done): (Vec<&Todo>, Vec<&Todo>) = todos.iter().partition(|todo| !todo.done);
+        // Agents often write a plan, carry it out and never tick it off.
+        let updated = events.iter().rposition(|event| matches!(&event.what, What::Tool { action, .. } if action.contains("to-do"))).unwrap_or(0);
+        let mut later_turns = self
+            .conversation
+            .turns
+            .iter()
+            .filter(|turn| turn.is_answered && turn.events.end > updated);
+        let is_stale = later_turns.any(|turn| {
+            self.edits.within(&(turn.events.start.max(updated)..turn.events.end)).next().is_some()
+        });
+        if is_stale && done.is_empty() && todos.iter().all(|todo| todo.at == todos[0].at) {
+            open.clear();
+        }
         let open = open.into_iter().zip(0u8..).take(MOST_TODOS).map(|(todo, place)| {
             (todo, place, Field::NextAction, Status::Open, weights::OPEN_TODO)
         });
@@ -263,7 +292,8 @@ impl Account<'_> {
                     By::Agent,
                     passdown_packet::clip(&self.writer.clean(&todo.text), 200),
                 );
-                item.status = Some(status);
+                (item.status, item.stale) =
+                    (Some(status), (is_stale && status == Status::Open).then_some(true));
                 let at = index_of(todo);
                 let priority = weight * self.writer.recency(at).sqrt()
                     / (1.0 + f32::from(place) * weights::LIST_DECAY / 2.0);

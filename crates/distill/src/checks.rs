@@ -33,7 +33,7 @@ struct Check<'a> {
 }
 
 pub(crate) fn is_check(run: &Run<'_>) -> bool {
-    run.parts.iter().any(|part| tools::recognise(part).is_some())
+    run.parts.iter().filter_map(tools::recognise).any(|tool| tool.purpose != Purpose::Start)
 }
 
 /// The checks that still say something, and what blocks the work if one of them fails.
@@ -111,6 +111,10 @@ impl<'a> Check<'a> {
             .filter_map(|(at, part)| Some((at, tools::recognise(part)?)))
             .take(16)
             .collect();
+        let mut tools = tools;
+        if tools.iter().any(|(_, tool)| tool.purpose != Purpose::Start) {
+            tools.retain(|(_, tool)| tool.purpose != Purpose::Start);
+        }
         let (last, tool) = tools.last()?;
         let purpose = if tools.iter().any(|(_, tool)| tool.purpose == Purpose::Test) {
             Purpose::Test
@@ -120,9 +124,8 @@ impl<'a> Check<'a> {
         let mut evidence = writer.evidence(run.output());
         let (mut status, mut doubt) = verdict::decide(run, *last, purpose, &evidence);
         let mut witness = run;
-        if let Some(reader) = reader_of_log(&run.parts[*last], later)
-            .filter(|_| status == Status::Unknown || evidence.lines == 0)
-        {
+        let is_logged = status == Status::Unknown || evidence.lines == 0;
+        for reader in readers_of_log(&run.parts[*last], later).filter(|_| is_logged) {
             let logged = writer.evidence(reader.output());
             let output =
                 Output { at: reader.at(), text: reader.output().to_owned(), exit: Exit::Unknown };
@@ -134,11 +137,12 @@ impl<'a> Check<'a> {
                 parts: shell::parse("log"),
             };
             let (seen, _) = verdict::decide(&look, 0, purpose, &logged);
-            if seen != Status::Unknown && (status == Status::Unknown || status == seen) {
+            if seen != Status::Unknown && (status != Status::Fail || seen == Status::Fail) {
                 (status, doubt, evidence, witness) = (seen, "", logged, reader);
             }
         }
-        Some(Check { run, tools, status, doubt, evidence, witness })
+        let says_nothing = purpose == Purpose::Start && status == Status::Unknown;
+        (!says_nothing).then_some(Check { run, tools, status, doubt, evidence, witness })
     }
 
     fn purpose(&self) -> Purpose {
@@ -160,6 +164,12 @@ impl<'a> Check<'a> {
     fn replaces(&self, earlier: &Check<'_>) -> bool {
         if self.status == Status::Unknown && earlier.status != Status::Unknown {
             return false;
+        }
+        if self.status == Status::Fail
+            && !self.evidence.errors.is_empty()
+            && self.evidence.errors.first() == earlier.evidence.errors.first()
+        {
+            return true;
         }
         let is_covered = |(part, tool): &(usize, Tool)| {
             let directory = earlier.run.directory(*part);
@@ -191,6 +201,9 @@ impl<'a> Check<'a> {
             self.run.directory(self.tools[0].0).and_then(|path| writer.elsewhere(path))
         {
             text += &format!(" in {}", writer.line(&directory, 80));
+        }
+        if self.purpose() == Purpose::Start {
+            text += ", its build only";
         }
         if self.run.event.delegated {
             text += ", run by a subagent";
@@ -270,17 +283,23 @@ fn covers(later: &Tool, earlier: &Tool) -> bool {
             }));
     is_related
         && match (later.purpose, earlier.purpose) {
-            (Purpose::Ci, Purpose::Ci) | (Purpose::Test, Purpose::Build) => true,
+            (Purpose::Ci, Purpose::Ci) | (Purpose::Test | Purpose::Start, Purpose::Build) => true,
+            (Purpose::Test | Purpose::Build | Purpose::Start, Purpose::Start) => true,
             (Purpose::Build, Purpose::Types) => is_as_wide,
             (own, other) => own == other && is_as_wide,
         }
 }
 
-/// The last command that looks at the file into which a check wrote its output.
-fn reader_of_log<'a>(check: &Simple, later: &'a [Run<'a>]) -> Option<&'a Run<'a>> {
+/// The commands that look at the file into which a check wrote its output.
+fn readers_of_log<'a>(
+    check: &'a Simple,
+    later: &'a [Run<'a>],
+) -> impl Iterator<Item = &'a Run<'a>> {
     let log =
-        check.writes.iter().find(|path| !path.starts_with("/dev/") && check.then != Then::Pipe)?;
-    let rewrites = |run: &Run<'_>| run.parts.iter().any(|part| part.writes.contains(log));
-    let looks = later.iter().take(20).take_while(|run| !rewrites(run));
-    looks.filter(|run| run.command.script.contains(log.as_str())).last()
+        check.writes.iter().find(|path| !path.starts_with("/dev/") && check.then != Then::Pipe);
+    log.into_iter().flat_map(move |log| {
+        let rewrites = |run: &Run<'_>| run.parts.iter().any(|part| part.writes.contains(log));
+        let looks = later.iter().take(20).take_while(move |run| !rewrites(run));
+        looks.filter(|run| run.command.script.contains(log.as_str()))
+    })
 }

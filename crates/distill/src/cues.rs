@@ -78,18 +78,20 @@ pub(crate) fn is_question(text: &str) -> bool {
 
 /// "continue", and its like: a push, not a request.
 pub(crate) fn is_nudge(text: &str) -> bool {
-    words::breadth(text) < 80 && Folded::new(text).is_only(&CONTINUE)
+    text.len() < 100
+        && words::breadth(text) < 80
+        && [&CONTINUE, &DONE].iter().any(|cues| Folded::new(text).is_only(cues))
 }
 
 const POLITE: Cues = Cues {
     spaced: &[
-        "ok", "okay", "please", "pls", "now", "just", "then", "thanks", "sorry", "you can", "lets",
-        "from", "with", "the", "work", "working", "task", "it", "again",
+        "ok", "okay", "please", "pls", "now", "just", "then", "thanks", "sorry", "can", "we",
+        "you", "lets", "from", "with", "the", "work", "working", "task", "it", "again",
     ],
     unspaced: &["ください", "下さい", "请", "吧", "주세요", "줘"],
 };
 
-const CONTINUE: Cues = Cues {
+pub(crate) const CONTINUE: Cues = Cues {
     spaced: &[
         "where you left off",
         "where we left off",
@@ -231,7 +233,7 @@ pub(crate) const WITHDRAWAL: Cues = Cues {
     unspaced: &["算了", "今のなし", "방금 건 취소"],
 };
 
-pub(crate) const RULE: Cues = Cues {
+const RULE: Cues = Cues {
     spaced: &[
         "dont",
         "do not",
@@ -242,8 +244,6 @@ pub(crate) const RULE: Cues = Cues {
         "shouldnt",
         "only",
         "instead",
-        "no need",
-        "not",
         "no",
         "avoid",
         "prefer",
@@ -253,7 +253,6 @@ pub(crate) const RULE: Cues = Cues {
         "ensure",
         "without",
         "rather",
-        "stop",
         "use",
         "remember",
         "constraint",
@@ -264,7 +263,9 @@ pub(crate) const RULE: Cues = Cues {
         "separate",
         "roll back",
         "revert",
+        "undo",
         "skip",
+        "not good enough",
     ],
     unspaced: &[
         "不要",
@@ -282,7 +283,6 @@ pub(crate) const RULE: Cues = Cues {
         "ないで",
         "禁止",
         "必ず",
-        "不要",
         "だけ",
         "のみ",
         "べき",
@@ -296,6 +296,69 @@ pub(crate) const RULE: Cues = Cues {
         "금지",
         "절대",
     ],
+};
+
+/// Phrases that hold a rule word and are no rule.
+const NO_RULE: [&str; 8] = [
+    " dont think ",
+    " dont know ",
+    " dont see ",
+    " dont understand ",
+    " dont get ",
+    " no idea ",
+    " should be good ",
+    " keep going ",
+];
+
+/// Whether the user's sentence reads as a rule or a correction.
+pub(crate) fn is_rule(text: &str) -> bool {
+    let mut folded = Folded::new(text);
+    for phrase in NO_RULE
+        .iter()
+        .filter(|phrase| text.len() < 2000 && folded.0.contains(*phrase))
+        .collect::<Vec<_>>()
+    {
+        folded.0 = folded.0.replace(phrase, " ");
+    }
+    folded.has(&RULE) || text.contains(", not ")
+}
+
+/// The user has done what the agent asked of them, such as logging in.
+const DONE: Cues = Cues {
+    spaced: &[
+        "i am",
+        "im",
+        "i have",
+        "ive",
+        "i did",
+        "i",
+        "done",
+        "logged in",
+        "signed in",
+        "restarted",
+        "installed",
+        "ready",
+    ],
+    unspaced: &["好了", "完成了", "しました", "できました", "했어"],
+};
+
+/// Openings of a question that is really a request.
+pub(crate) const POLITE_REQUEST: Cues = Cues {
+    spaced: &[
+        "can you",
+        "could you",
+        "would you",
+        "will you",
+        "can we",
+        "could we",
+        "please",
+        "lets",
+        "i want",
+        "i need",
+        "id like",
+        "we need",
+    ],
+    unspaced: &["帮我", "请", "能不能", "可以帮", "ください", "くれ", "もらえ", "주세요", "줄래"],
 };
 
 /// The user says that the fix did not work.
@@ -600,4 +663,27 @@ pub(crate) const REASONING: Cues = Cues {
         "i plan",
     ],
     unspaced: &["因为", "原因", "我认为", "建议", "と思い", "때문", "원인"],
+};
+
+/// The user takes something back.
+pub(crate) const UNDO: Cues = Cues {
+    spaced: &[
+        "undo",
+        "revert",
+        "roll back",
+        "go back",
+        "restore",
+        "had before",
+        "changed my mind",
+        "second thought",
+        "instead",
+        "after all",
+    ],
+    unspaced: &["撤销", "改回", "恢复", "回滚", "戻して", "やめ", "되돌"],
+};
+
+/// The user asks for finished work to be shipped, which is no new task.
+pub(crate) const SHIP: Cues = Cues {
+    spaced: &["commit", "push", "merged", "merge it"],
+    unspaced: &["提交", "推送", "コミット", "プッシュ", "커밋"],
 };

@@ -39,6 +39,8 @@ enum Sort {
     Push,
     Branch,
     Stash,
+    /// A pull request, an issue or a release: what others can see, and would see twice.
+    Publication,
     Other,
 }
 
@@ -65,7 +67,7 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
         })
         .map(|run| run.index);
 
-    let (mut passages, mut seen, mut counts) = (Vec::new(), FxHashSet::default(), [0u8; 5]);
+    let (mut passages, mut seen, mut counts) = (Vec::new(), FxHashSet::default(), [0u8; 6]);
     for mut effect in effects.into_iter().rev() {
         // Only the last push to a branch matters, and only a stash that was not restored.
         let identity = if effect.sort == Sort::Push {
@@ -82,7 +84,9 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
         if effect.sort == Sort::Commit && *earlier == 0 && last_push < Some(effect.index) {
             effect.text += "; no push followed";
         }
-        let priority = weights::EFFECT * writer.recency(effect.index)
+        let recency = writer.recency(effect.index);
+        let priority = weights::EFFECT
+            * if effect.sort == Sort::Publication { recency.sqrt() } else { recency }
             / (1.0 + f32::from(*earlier) * weights::LIST_DECAY);
         *earlier += 1;
         let item = Item::new(Field::Completed, Kind::Work, By::Tool, effect.text);
@@ -101,6 +105,13 @@ fn is_git(part: &Simple, verb: &str) -> bool {
 
 fn pushes(run: &Run<'_>) -> bool {
     run.parts.iter().any(|part| is_git(part, "push"))
+}
+
+fn sort_of(pattern: &str) -> Sort {
+    let is_public = ["create", "merge", "publish", "upload", "deploy", "apply"]
+        .iter()
+        .any(|verb| pattern.ends_with(verb));
+    if is_public { Sort::Publication } else { Sort::Other }
 }
 
 fn row_of(part: &Simple) -> Option<&'static (&'static str, &'static str)> {
@@ -152,7 +163,7 @@ fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
         let effect = match (part.program(), operands.as_slice()) {
             _ if let Some((pattern, words)) = row_of(part) => {
                 described(part, pattern, words, &output, has_worked, writer)
-                    .map(|text| (Sort::Other, text))
+                    .map(|text| (sort_of(pattern), text))
             }
             _ if !has_worked || part.has(&["--dry-run"]) => None,
             ("git", ["checkout" | "switch", ..]) => part
@@ -251,6 +262,12 @@ fn described(
         }
         (_, Some(package), _) => package.to_owned(),
         (.., Some(number)) if number.parse::<u32>().is_ok() => format!("#{number}"),
+        // A detached worktree is a scratch copy.
+        _ if pattern.contains("worktree")
+            && (!part.has(&["-b", "-B"]) || part.display().contains('$')) =>
+        {
+            return None;
+        }
         _ if pattern.contains("worktree") => part
             .operands()
             .skip(2)
@@ -265,7 +282,7 @@ fn described(
     let title = part
         .value_of(&["--title", "-t"])
         .filter(|title| *title != subject)
-        .map(|title| format!(" \"{}\"", writer.line(title, 90)));
+        .map(|title| format!(" \"{}\"", writer.line(title, 80)));
     Some(format!("{words} {subject}{}", title.unwrap_or_default()).trim().to_owned())
 }
 
@@ -298,7 +315,7 @@ fn of_tool(index: usize, event: &Event, writer: &Writer<'_>) -> Option<Effect> {
         subject.unwrap_or_default(),
         link.unwrap_or_default()
     );
-    Some(Effect { sort: Sort::Other, text, at: output.at, index })
+    Some(Effect { sort: Sort::Publication, text, at: output.at, index })
 }
 
 /// Where an unfinished turn stood: its last commands, a call that never returned, and a failure
@@ -325,7 +342,7 @@ pub(crate) fn loose_ends(
     for (at, run) in
         recent.iter().enumerate().filter(|(_, run)| !run.event.delegated && !run.hands_off())
     {
-        let command = || format!("`{}`", writer.line(&run.command.script, 200));
+        let command = || format!("`{}`", writer.command(&run.command.script, 200));
         let later = &recent[at + 1..];
         let is_last = is_open && run.index > last_word && later.len() < LAST_COMMANDS;
         let attempts = outward(run);
@@ -350,11 +367,11 @@ pub(crate) fn loose_ends(
                 let Some(error) = evidence.errors.first().or(evidence.closing.as_ref()) else {
                     continue;
                 };
-                let text = format!("{} failed: {}", command(), writer.line(error, 200));
+                let text = format!("{} failed: {}", command(), writer.line(error, 140));
                 (Item::new(Field::Blocker, Kind::Error, By::Tool, text), weights::FAILED_CHECK)
             }
             _ if is_last && attempts.is_empty() => {
-                let text = format!("ran `{}`", writer.line(&run.command.script, 120));
+                let text = format!("ran `{}`", writer.command(&run.command.script, 120));
                 (Item::new(Field::Transcript, Kind::Work, By::Tool, text), weights::LAST_COMMAND)
             }
             _ => continue,
@@ -363,4 +380,22 @@ pub(crate) fn loose_ends(
         passages.push(Passage::fact(item, run.at(), run.index, priority));
     }
     passages
+}
+
+/// The branch that the session last switched the project's own checkout to.
+pub(crate) fn last_branch(runs: &[Run<'_>], writer: &Writer<'_>) -> Option<String> {
+    runs.iter().rev().find_map(|run| {
+        let switches = |part: &Simple| {
+            is_git(part, "checkout")
+                || is_git(part, "switch")
+                || (part.program() == "gh" && part.has(&["checkout"]))
+        };
+        let at = run.parts.iter().rposition(switches)?;
+        let is_here = run.directory(at).is_none_or(|directory| writer.path(directory) == ".");
+        let line = run
+            .output()
+            .lines()
+            .rfind(|line| line.starts_with("Switched to ") && is_here && !run.event.delegated)?;
+        Some(writer.line(line.split('\'').nth(1)?, 100))
+    })
 }

@@ -129,13 +129,18 @@ impl Edits {
         let is_temporary = |file: &File| {
             (file.first_change, file.last_change) == (Change::Created, Change::Deleted)
         };
-        let worth =
-            |file: &File| writer.recency(file.last.0) * (1.0 + file.edits as f32).ln().sqrt();
+        let is_outside = |path: &str| path.starts_with(['/', '~']) && writer.root().is_some();
+        let worth = |path: &str, file: &File| {
+            let place = if is_outside(path) { weights::ASIDE } else { 1.0 };
+            place * writer.recency(file.last.0) * (1.0 + file.edits as f32).ln()
+        };
         let mut files: Vec<_> = self
             .files
             .iter()
-            .filter(|(_, file)| !is_temporary(file))
-            .map(|(path, file)| (worth(file), path, file))
+            .filter(|(path, file)| {
+                !is_temporary(file) && !(is_outside(path) && file.last_change == Change::Deleted)
+            })
+            .map(|(path, file)| (worth(path, file), path, file))
             .collect();
         files.sort_by(|a, b| {
             b.0.total_cmp(&a.0).then(b.2.last.0.cmp(&a.2.last.0)).then(a.1.cmp(b.1))

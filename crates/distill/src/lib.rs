@@ -14,6 +14,7 @@ mod modes;
 mod passage;
 mod paste;
 mod prose;
+mod reversals;
 mod runs;
 mod select;
 mod shell;
@@ -78,7 +79,9 @@ pub fn distill(session: &Session, options: &Options) -> Handoff {
     let writer = Writer::new(session, events, options.redaction);
 
     let mut packet = Packet::new(Mode::Handoff, "");
-    packet.source = Some(source::describe(session, events, options.handle.clone(), &writer));
+    let mut source = source::describe(session, events, options.handle.clone(), &writer);
+    source.branch = effects::last_branch(&runs, &writer).or(source.branch);
+    packet.source = Some(source);
     packet.linked = source::linked(session);
     packet.capacity = options.capacity.unwrap_or(options.budget);
     packet.warnings.clone_from(&session.warnings);
@@ -93,7 +96,7 @@ pub fn distill(session: &Session, options: &Options) -> Handoff {
         if has_worked || is_lossy { Mode::Handoff } else { modes::default_for(events) }
     });
     modes::apply(packet.mode, &mut passages, &edits);
-    user::link_reversals(&mut passages);
+    reversals::link(&mut passages);
     packet.title = source::heading(session, &passages, options.redaction);
 
     let typed = options.typed.iter().cloned().map(|mut item| {
@@ -130,18 +133,25 @@ fn gather(
     linked: &mut Vec<Source>,
 ) -> Vec<Passage> {
     let conversation = Conversation::new(events);
-    let account = Account { conversation: &conversation, edits, writer };
+
     let inherited = inherit::find(events);
     let inherits_objective = inherited
         .as_ref()
         .is_some_and(|earlier| earlier.packet.field(Field::Objective).next().is_some());
     let first = conversation.first_request();
     let latest =
-        conversation.latest_task(edits, first.filter(|_| !inherits_objective).unwrap_or(0));
+        conversation.latest_task(edits, runs, first.filter(|_| !inherits_objective).unwrap_or(0));
+    let open = conversation.open_requests();
+    let account = Account {
+        conversation: &conversation,
+        edits,
+        writer,
+        requests: open.iter().copied().chain(latest).collect(),
+    };
     let opening =
         account.opening(if latest.is_some() { weights::FAILED_CHECK } else { weights::ESSENTIAL });
     let first = first.filter(|_| !inherits_objective && opening.is_empty());
-    let requests = Requests { first, latest, open: conversation.open_requests() };
+    let requests = Requests { first, latest, open };
 
     let mut passages = user::passages(&conversation, &requests, writer);
     passages.extend(opening);

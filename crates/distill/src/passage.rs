@@ -164,6 +164,16 @@ impl<'a> Writer<'a> {
         clip(&line, limit).into_owned()
     }
 
+    /// A command on one line, without a leading change to the project's own directory.
+    pub(crate) fn command(&self, script: &str, limit: usize) -> String {
+        let after_cd =
+            |root: &&str| script.strip_prefix("cd ")?.strip_prefix(*root)?.strip_prefix(" && ");
+        self.line(
+            self.roots.iter().find_map(after_cd).unwrap_or(script).trim_end_matches(" 2>&1"),
+            limit,
+        )
+    }
+
     pub(crate) fn evidence(&self, output: &str) -> Evidence {
         Evidence::read(&self.clean(output))
     }

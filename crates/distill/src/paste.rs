@@ -20,7 +20,8 @@ pub(crate) struct Part {
 
 pub(crate) fn split(message: &str) -> Vec<Part> {
     let lines: Vec<&str> = message.lines().filter(|line| !line.trim().is_empty()).collect();
-    let is_plain = |line: &&str| !line.contains("```") && !prose::is_listing(line);
+    let is_plain =
+        |line: &&str| !line.contains("```") && !prose::is_listing(line) && !is_path(line);
     if words::breadth(message) <= SHORT_MESSAGE && lines.len() <= 4 && lines.iter().all(is_plain) {
         let text = lines.iter().map(|line| line.trim()).collect::<Vec<_>>().join("\n");
         return vec![Part { sentence: Sentence::whole(text), is_pasted: false }];
@@ -41,15 +42,13 @@ pub(crate) fn split(message: &str) -> Vec<Part> {
             let is_diff = block
                 .iter()
                 .any(|(line, _)| prose::is_listing(line) || line.starts_with("```diff"));
-            let is_short = quotable.clone().count() <= 2;
+            let is_short = quotable.clone().count() <= 2
+                && quotable.clone().all(|line| line.len() <= LONGEST_PASTED_LINE && !is_path(line));
             let mut kept: Vec<&str> =
                 quotable.clone().filter(|line| is_short || is_error(line)).take(2).collect();
             if kept.is_empty() {
                 kept.extend(
-                    quotable
-                        .clone()
-                        .find(|line| mentions_failure(line))
-                        .or(quotable.clone().next()),
+                    quotable.clone().find(|line| mentions_failure(line) && !line.starts_with('{')),
                 );
             }
             for line in kept.into_iter().filter(|_| !is_diff) {
@@ -70,6 +69,15 @@ pub(crate) fn split(message: &str) -> Vec<Part> {
                 );
             }
         }
+    }
+    // A message that is nothing but a paste still asks for something.
+    if let (true, Some((line, _))) =
+        (parts.is_empty(), lines.iter().find(|(line, _)| !line.contains("```")))
+    {
+        parts.push(Part {
+            sentence: Sentence::whole(clip(line.trim(), LONGEST_PASTED_LINE).into_owned()),
+            is_pasted: true,
+        });
     }
     if parts.len() > 2 * EACH_END {
         parts.drain(EACH_END..parts.len() - EACH_END);
@@ -92,7 +100,8 @@ fn classify<'a>(lines: &[&'a str]) -> Vec<(&'a str, bool)> {
         at > 0
             && alone[at - 1]
             && alone.get(at + 1) == Some(&true)
-            && lines[at].split(' ').count() < 7
+            && !is_list_item(lines[at].trim())
+            && lines[at].split_whitespace().count() < 8
     };
     lines.iter().enumerate().map(|(at, line)| (*line, alone[at] || is_enclosed(at))).collect()
 }
@@ -115,8 +124,7 @@ fn looks_pasted(line: &str) -> bool {
         "+",
     ];
     let text = line.trim();
-    if ["- ", "* "].iter().any(|mark| text.starts_with(mark)) || prose::list_number(text).is_some()
-    {
+    if is_list_item(text) {
         return false;
     }
     let sample = &text[..text.floor_char_boundary(200)];
@@ -136,7 +144,8 @@ fn looks_pasted(line: &str) -> bool {
         || (!is_spoken
             && (OPENINGS.iter().any(|mark| text.starts_with(mark))
                 || is_error(text)
-                || line.starts_with("  ") && plain < 8
+                || is_path(text)
+                || line.starts_with("  ") && plain < 16
                 || (plain * 2 < all && plain < 5)))
 }
 
@@ -144,4 +153,15 @@ fn mentions_failure(line: &str) -> bool {
     ["rror", "ERROR", "FAIL", "fail", "xception", "denied", "not found", "WARN", "warn"]
         .iter()
         .any(|word| line.contains(word))
+}
+
+fn is_list_item(line: &str) -> bool {
+    ["- ", "* "].iter().any(|mark| line.starts_with(mark)) || prose::list_number(line).is_some()
+}
+
+/// The path of a dropped screenshot, which the next agent cannot see.
+fn is_path(line: &str) -> bool {
+    let line = line.trim().trim_matches(['\'', '"']);
+    line.starts_with('/')
+        && [".png", ".jpg", ".jpeg"].iter().any(|extension| line.ends_with(extension))
 }

@@ -76,6 +76,10 @@ pub(crate) fn split(message: &str) -> Vec<Sentence> {
             splitter.line(text, line.len() - line.trim_start().len());
         }
     }
+    // A colon at the very end led into a tool call.
+    if let Some(last) = splitter.sentences.last_mut().filter(|_| !splitter.follows_cut) {
+        last.text.truncate(last.text.trim_end_matches([':', '：']).len());
+    }
     splitter.sentences
 }
 
@@ -141,7 +145,7 @@ impl Splitter {
                 (if bullet.is_some() { Joint::Bullet } else { Joint::Line }, parent.or(self.lead))
             }
             (false, Some(heading)) => (Joint::Space, Some(heading)),
-            (false, None) => (if self.ends_plainly() { Joint::Space } else { Joint::Line }, parent),
+            (false, None) => (Joint::Line, parent),
         };
 
         let first = self.sentences.len();
@@ -168,15 +172,6 @@ impl Splitter {
             self.lead =
                 self.sentences[last].text.ends_with([':', '：']).then_some(last).or(self.heading);
         }
-    }
-
-    /// Whether the text so far ends in a finished sentence outside any list.
-    fn ends_plainly(&self) -> bool {
-        self.sentences.last().is_some_and(|last| {
-            last.joint == Joint::Space
-                && last.needs.is_none()
-                && last.text.ends_with(['.', '!', '?', '。', ':'])
-        })
     }
 
     /// A row becomes a list item. One that is mostly figures means nothing outside its table.

@@ -48,6 +48,16 @@ impl Run<'_> {
         change.and_then(|cd| cd.operands().next()).or(self.command.directory.as_deref())
     }
 
+    /// Whether work was committed, pushed or merged.
+    pub(crate) fn ships(&self) -> bool {
+        let ships = |part: &Simple| match part.program() {
+            "git" => matches!(part.operands().next(), Some("commit" | "push")),
+            "gh" => matches!(part.operands().nth(1), Some("create" | "merge")),
+            _ => false,
+        };
+        !self.has_failed() && self.parts.iter().any(ships)
+    }
+
     /// Whether passdown itself is run, other than to look something up.
     pub(crate) fn hands_off(&self) -> bool {
         self.parts.iter().any(|part| {

@@ -12,8 +12,6 @@ use crate::words::{Class, Term};
 
 /// The characters that a bullet and its line reference add.
 const BULLET: usize = 10;
-/// Each piece counts as this much longer than it is, so that whole thoughts beat fragments.
-const FRAGMENT: f32 = 30.0;
 /// Ordinary prose has about one term in this many characters.
 const CHARACTERS_PER_TERM: f32 = 12.0;
 /// A piece with less than this share of unseen terms only repeats what is there already.
@@ -69,7 +67,10 @@ impl<'a> Ranking<'a> {
             (0..passages.len()).flat_map(ids).map(|id| entry(&selector, id)).collect();
 
         let (mut ranking, mut used) = (Ranking { passages, picks: Vec::new(), essentials: 0 }, 0);
-        while let Some((bits, Reverse(id))) = queue.pop().filter(|(bits, _)| *bits > 0) {
+        let floor = weights::FLOOR / (room as f32 / 10_000.0).max(1.0);
+        while let Some((bits, Reverse(id))) =
+            queue.pop().filter(|(bits, _)| f32::from_bits(*bits) > floor)
+        {
             let is_essential = f32::from_bits(bits) == weights::ESSENTIAL;
             if used > room && !is_essential {
                 break;
@@ -190,9 +191,11 @@ impl Selector<'_> {
             .flat_map(|id| &self.piece(id).terms)
             .map(|term| self.information(term, is_user))
             .sum();
-        let depth = 1.0 + weights::DEPTH_DECAY * f32::from(self.counts[id.0]);
+        let follows_chosen = id.1 > 0 && self.chosen[id.0][id.1 - 1];
+        let depth = (1.0 + weights::DEPTH_DECAY * f32::from(self.counts[id.0]))
+            / if follows_chosen { weights::COHESION } else { 1.0 };
         weight * (information + 0.5) * CHARACTERS_PER_TERM
-            / (self.cost(id) as f32 + FRAGMENT)
+            / (self.cost(id) as f32 + weights::FRAGMENT)
             / depth
     }
 

@@ -9,11 +9,14 @@ use rustc_hash::FxHashSet;
 
 use crate::cues::{self, Folded};
 use crate::files::Edits;
+use crate::prose;
 use crate::runs::Run;
 use crate::words::{self, Term};
 
 /// The turns that are searched for the start of the current task.
 const RECENT_TURNS: usize = 200;
+/// The events that it takes for finished work to count as a task of its own.
+const TASK_EVENTS: usize = 25;
 /// The messages that one open request may be made of.
 const MOST_OPEN: usize = 4;
 /// The start of a message that is enough to tell what it is about.
@@ -42,6 +45,22 @@ pub(crate) fn typed(event: &Event) -> Option<Cow<'_, str>> {
         None => Cow::Borrowed(text.as_str()),
     };
     Some(own).filter(|text| !text.trim().is_empty())
+}
+
+/// Whether a message ends by announcing a step that never came.
+fn breaks_off(message: &str) -> bool {
+    let last_line = message.trim_end().lines().next_back().unwrap_or_default();
+    let Some(last) = prose::sentences(last_line).last().filter(|_| last_line.len() < 1000) else {
+        return false;
+    };
+    let is_unfinished = last.ends_with(char::is_alphabetic) && last_line.contains("Let me ");
+    (is_unfinished || last.starts_with("Let me ")) && !last_line.contains("Let me know")
+}
+
+fn ends_in_words(events: &[Event], stop: usize) -> bool {
+    events[..stop]
+        .last()
+        .is_some_and(|event| matches!(&event.what, What::Said { text, .. } if breaks_off(text)))
 }
 
 fn opening_of(text: &str) -> &str {
@@ -75,10 +94,11 @@ impl<'a> Conversation<'a> {
             let was_closed = index > 0
                 && matches!(events[index - 1].what, What::Stop { reason: Stop::Finished, .. });
             turn.is_answered = match &event.what {
-                What::Said { interim, .. } => !interim,
+                What::Said { text, interim } => !interim && !breaks_off(text),
                 What::Proposal { approved, .. } => !approved,
                 What::Stop { reason, .. } => {
-                    *reason == Stop::Finished || (was_closed && turn.is_answered)
+                    turn.is_answered && (was_closed || *reason == Stop::Finished)
+                        || (*reason == Stop::Finished && !ends_in_words(events, index))
                 }
                 What::Command(command) if command.by_user => continue,
                 What::Summary(_) | What::Report(_) | What::RewoundEdit(_) => continue,
@@ -184,45 +204,115 @@ impl<'a> Conversation<'a> {
 
     /// The request with which the session last moved on to another task, if it did.
     ///
-    /// That is a self-contained request, in words that are new, after which other files are edited.
-    pub(crate) fn latest_task(&self, edits: &Edits, after: usize) -> Option<usize> {
+    /// It asks for work, and either the work before it was shipped or it leads to other files. A
+    /// small follow-up does not displace the task that it follows.
+    pub(crate) fn latest_task(
+        &self,
+        edits: &Edits,
+        runs: &[Run<'_>],
+        after: usize,
+    ) -> Option<usize> {
         let recent = &self.turns[self.turns.len().saturating_sub(RECENT_TURNS)..];
-        let request = |turn: &Turn| {
-            let text = typed(&self.events[turn.events.start])?;
-            let (text, folded) = (opening_of(&text), Folded::new(opening_of(&text)));
-            let leans = is_reply(text)
-                || cues::is_nudge(text)
-                || folded.opens_with(&cues::DISSENT)
-                || folded.has(&cues::STILL_BROKEN);
-            Some(words::terms(text)).filter(|terms| !leans && words::substance(terms) >= 4.0)
-        };
-        let requests: Vec<(usize, Vec<Term>)> =
-            recent.iter().filter_map(|turn| Some((turn.events.start, request(turn)?))).collect();
-
-        let (mut latest, mut vocabulary, mut files) =
-            (None, FxHashSet::<Term>::default(), FxHashSet::<&str>::default());
-        for (nth, (start, terms)) in requests.iter().enumerate() {
-            let end = requests.get(nth + 1).map_or(self.events.len(), |next| next.0);
-            let edited: FxHashSet<&str> = edits.within(&(*start..end)).collect();
-            let known = |count: usize, of: usize| count as f32 / of.max(1) as f32;
-            let same_files =
-                known(edited.iter().filter(|path| files.contains(*path)).count(), edited.len());
-            let same_words =
-                known(terms.iter().filter(|term| vocabulary.contains(term)).count(), terms.len());
-            if *start > after
-                && !edited.is_empty()
-                && !files.is_empty()
-                && same_files < 0.34
-                && same_words < 0.4
-            {
-                latest = Some(*start);
-                files.clear();
-                vocabulary.clear();
+        let starts = recent.iter().map(|turn| turn.events.start);
+        let requests: Vec<usize> =
+            starts.filter(|at| *at > after && self.asks_for_work(*at)).collect();
+        let shipped: Vec<usize> =
+            runs.iter().filter(|run| run.ships()).map(|run| run.index).collect();
+        let end = self.events.len();
+        let (mut start, mut latest) = (recent.first()?.events.start, None);
+        for (nth, &at) in requests.iter().enumerate() {
+            let own_end = requests.get(nth + 1).copied().unwrap_or(end);
+            let is_unfinished = own_end == end && self.is_open();
+            let has_edits = edits.within(&(at..own_end)).next().is_some();
+            let last_shipped = shipped[..shipped.partition_point(|index| *index < at)].last();
+            let last_shipped = last_shipped.filter(|index| {
+                **index > start && edits.within(&(**index + 1..at)).next().is_none()
+            });
+            let task = match last_shipped {
+                _ if !is_unfinished && end - at < TASK_EVENTS => None,
+                // The task began with the talk that led up to its first edit.
+                Some(shipped) if has_edits || is_unfinished || own_end - at >= TASK_EVENTS => {
+                    requests.iter().copied().find(|opener| opener > shipped)
+                }
+                _ if has_edits && self.turns_elsewhere(edits, start.max(after), at) => Some(at),
+                _ => None,
+            };
+            if let Some(task) = task {
+                (start, latest) = (task, Some(task));
             }
-            files.extend(edited);
-            vocabulary.extend(terms);
         }
         latest
+    }
+
+    /// Whether the work from `at` to the end has little to do with the task that began at `start`.
+    fn turns_elsewhere(&self, edits: &Edits, start: usize, at: usize) -> bool {
+        let before: FxHashSet<&str> = edits.within(&(start..at)).collect();
+        if before.is_empty() {
+            return self.is_unrelated(at, start);
+        }
+        let later: Vec<&str> = edits.within(&(at..self.events.len())).take(RECENT_TURNS).collect();
+        later.len() > 1
+            && later.iter().filter(|path| before.contains(*path)).count() * 8 < later.len()
+    }
+
+    /// Whether a message stands alone, and has hardly a word in common with what came since `earlier`.
+    fn is_unrelated(&self, at: usize, earlier: usize) -> bool {
+        let Some(text) = typed(&self.events[at]).filter(|text| !is_reply(text)) else {
+            return false;
+        };
+        let terms = words::terms(opening_of(&text));
+        let said = |event: &'a Event| match &event.what {
+            What::Prompt { text, .. } | What::Said { text, .. } | What::Proposal { text, .. } => {
+                Some(text)
+            }
+            _ => None,
+        };
+        let asked: FxHashSet<Term> = typed(&self.events[earlier])
+            .iter()
+            .flat_map(|text| words::terms(opening_of(text)))
+            .collect();
+        let answered: FxHashSet<Term> = self.events[earlier..at]
+            .iter()
+            .rev()
+            .find_map(said)
+            .into_iter()
+            .flat_map(|text| words::terms(text))
+            .collect();
+        let known = |vocabulary: &FxHashSet<Term>| {
+            terms.iter().filter(|term| vocabulary.contains(term)).count()
+        };
+        words::substance(&terms) >= 5.0 && known(&asked) == 0 && known(&answered) * 3 < terms.len()
+    }
+
+    /// Whether a message, with the offer that it accepts, asks for something to be done.
+    fn asks_for_work(&self, at: usize) -> bool {
+        let Some(text) = typed(&self.events[at]) else { return false };
+        let (opening, folded) = (opening_of(&text), Folded::new(opening_of(&text)));
+        if cues::is_nudge(opening)
+            || (text.len() < 80 && folded.has(&cues::CONTINUE))
+            || folded.opens_with(&cues::DISSENT)
+            || folded.has(&cues::STILL_BROKEN)
+        {
+            return false;
+        }
+        if is_reply(opening) {
+            let names_task = |(_, offer): (usize, &str)| {
+                let closing = offer.trim_end().lines().next_back().unwrap_or_default();
+                cues::is_question(closing)
+                    && words::substance(&words::terms(closing)) >= 6.0
+                    && !Folded::new(closing).has(&cues::SHIP)
+            };
+            return self.offer_before(at).is_some_and(names_task)
+                && folded.opens_with(&cues::ASSENT)
+                && !folded.has(&cues::SHIP)
+                && !cues::is_question(opening);
+        }
+        let only_asks = text.len() < OPENING
+            && prose::sentences(opening).next().is_some_and(cues::is_question)
+            && cues::is_question(opening);
+        let substance = words::substance(&words::terms(opening));
+        (!only_asks || folded.has(&cues::POLITE_REQUEST))
+            && substance >= if folded.has(&cues::SHIP) { 8.0 } else { 3.0 }
     }
 
     /// The agent's message that a message of the user's answers.

@@ -2,13 +2,13 @@
 
 use passdown_packet::{By, Field, Item, Kind, Status, clip};
 use passdown_sessions::What;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::cues::{self, Folded};
 use crate::passage::{Passage, Piece, Worth, Writer};
 use crate::prose::{self, Sentence};
 use crate::turns::{self, Conversation};
-use crate::words::{self, Term};
+use crate::words;
 use crate::{paste, weights};
 
 /// The newest messages are all weighed. Of older ones, only short rules are.
@@ -40,7 +40,7 @@ pub(crate) fn passages(
         let ageing = writer.recency(at).powf(weights::USER_AGEING);
         let ruling = |kind, text: &str, context: &str| {
             let mut item = Item::new(Field::Decisions, kind, By::User, "");
-            item.context = Some(writer.line(context, 140));
+            item.context = Some(writer.line(context, if kind == Kind::Refusal { 70 } else { 160 }));
             Passage::new(
                 item,
                 event.at,
@@ -61,12 +61,9 @@ pub(crate) fn passages(
                 passages.push(ruling(Kind::Refusal, feedback, call))
             }
             What::Refusal { call, feedback: None } if !event.delegated => {
-                let item = Item::new(
-                    Field::Decisions,
-                    Kind::Refusal,
-                    By::Tool,
-                    format!("`{}`", writer.line(call, 100)),
-                );
+                let call = writer.line(call, 100);
+                let text = if call.starts_with("the agent") { call } else { format!("`{call}`") };
+                let item = Item::new(Field::Decisions, Kind::Refusal, By::Tool, text);
                 passages.push(Passage::fact(
                     item,
                     event.at,
@@ -79,7 +76,7 @@ pub(crate) fn passages(
                 if is_old
                     && (text.len() > OLD_RULE_LENGTH
                         || seen.contains(text.as_str())
-                        || !Folded::new(text).has(&cues::RULE))
+                        || !cues::is_rule(text))
                 {
                     continue;
                 }
@@ -125,8 +122,8 @@ impl Message<'_> {
     ) -> Passage {
         let mut item = Item::new(field, kind, By::User, "");
         item.status = status;
-        if turns::is_reply(self.text) && field != Field::Objective {
-            let length = if field == Field::NextAction { 320 } else { 160 };
+        if turns::is_reply(self.text) && kind != Kind::Message {
+            let length = if field == Field::Decisions { 160 } else { 320 };
             let offer = self.conversation.offer_before(self.at);
             item.context =
                 offer.and_then(|(_, offer)| offered(&self.writer.clean(offer), self.text, length));
@@ -144,7 +141,8 @@ impl Message<'_> {
             let mut pieces =
                 pieces(self.text, weights::USER * self.ageing, weights::RULE * self.ageing.sqrt());
             lead_with(&mut pieces, weights::FAILED_CHECK);
-            return self.passage(Field::Objective, Kind::Message, None, pieces);
+            let passage = self.passage(Field::Objective, Kind::Message, None, pieces);
+            return Passage { order: usize::MAX, ..passage };
         }
         let mut pieces = pieces(self.text, weights::REQUEST * self.ageing.sqrt(), weights::REQUEST);
         lead_with(&mut pieces, weights::ESSENTIAL);
@@ -167,71 +165,82 @@ impl Message<'_> {
                 }
             }
         }
-        self.passage(Field::NextAction, Kind::Request, Some(Status::Open), pieces)
+        let mut passage =
+            self.passage(Field::NextAction, Kind::Request, Some(Status::Open), pieces);
+        passage.item.context.take_if(|_| is_objective);
+        passage
     }
 
     fn instruction(&self, is_withdrawn: bool) -> Passage {
-        let folded = Folded::new(&self.text[..self.text.floor_char_boundary(2000)]);
+        let opening = Folded::new(&self.text[..self.text.floor_char_boundary(40)]);
         let is_interjection =
             matches!(self.conversation.events[self.at].what, What::Prompt { mid_turn: true, .. });
-        let is_correction = is_interjection || folded.opens_with(&cues::DISSENT);
+        let is_correction = is_interjection || opening.opens_with(&cues::DISSENT);
         let rule = weights::RULE * self.ageing.sqrt();
-        let plain = if is_correction { rule } else { weights::USER * self.ageing };
-        let (kind, status) = match is_correction || folded.has(&cues::RULE) {
-            true => (Kind::Instruction, None),
-            false if is_withdrawn && words::breadth(self.text) < 200 => {
-                (Kind::Request, Some(Status::Superseded))
-            }
-            false => (Kind::Request, Some(Status::Done)),
+        let plain = match is_correction {
+            true => rule,
+            // A bare "yes" is worth what it agreed to, which ages as the agent's words do.
+            false if turns::is_reply(self.text) => weights::USER * self.writer.recency(self.at),
+            false => weights::USER * self.ageing,
         };
-        // A bare "yes" is worth what it agreed to, which ages as the agent's words do.
-        let plain = if turns::is_reply(self.text) && !is_correction {
-            weights::USER * self.writer.recency(self.at)
-        } else {
-            plain
-        };
-        self.passage(Field::Decisions, kind, status, pieces(self.text, plain, rule))
+        let pieces = pieces(self.text, plain, rule);
+        let (kind, status) =
+            match is_correction || pieces.iter().any(|piece| piece.worth == Worth::Words(rule)) {
+                true => (Kind::Instruction, None),
+                false if is_withdrawn && words::breadth(self.text) < 200 => {
+                    (Kind::Request, Some(Status::Superseded))
+                }
+                false => (Kind::Request, Some(Status::Done)),
+            };
+        self.passage(Field::Decisions, kind, status, pieces)
     }
 }
 
 fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
-    let piece = |part: paste::Part| {
-        let text = &part.sentence.text;
-        let weight = match part.is_pasted {
-            true => plain * weights::ASIDE,
-            false if cues::is_question(text) => {
-                plain * if Folded::new(text).has(&cues::RULE) { 1.0 } else { weights::QUESTION }
+    let parts = paste::split(text);
+    let is_long = parts.len() > 1;
+    // The opening says what a message is about, and a paste hangs on the words before it.
+    let (mut opening, mut spoken) = (None, None);
+    let mut pieces = Vec::new();
+    for (at, paste::Part { mut sentence, is_pasted }) in parts.into_iter().enumerate() {
+        let text = &sentence.text;
+        let weight = match cues::is_rule(text) {
+            _ if is_pasted => plain * weights::ASIDE,
+            _ if is_long && text.ends_with([':', '：']) && words::breadth(text) < 40 => 0.0,
+            false if cues::is_question(text) && !Folded::new(text).has(&cues::POLITE_REQUEST) => {
+                plain * weights::QUESTION
             }
-            false if Folded::new(text).has(&cues::RULE) => rule,
-            false => plain,
+            true if !text.ends_with(['?', '？']) || prose::sentences(text).nth(1).is_some() => {
+                rule
+            }
+            _ => plain,
         };
-        Piece::new(part.sentence, Worth::Words(weight))
-    };
-    let mut pieces: Vec<Piece> = paste::split(text).into_iter().map(piece).collect();
-    // The opening says what a message is about.
-    for at in 1..pieces.len() {
-        let leans = Folded::new(&pieces[at].sentence.text).opens_with(&cues::DEPENDENT);
-        pieces[at].sentence.needs = Some(if leans { at - 1 } else { 0 });
+        let leans = is_pasted || Folded::new(text).opens_with(&cues::DEPENDENT);
+        sentence.needs = if leans { spoken } else { opening };
+        if !is_pasted {
+            (opening, spoken) = (opening.or(Some(at).filter(|_| weight > 0.0)), Some(at));
+        }
+        pieces.push(Piece::new(sentence, Worth::Words(weight)));
     }
     pieces
 }
 
-/// Gives a fixed priority to the opening of a request. Under a pasted log, the request is at the end.
+/// Gives a fixed priority to the opening of a request, and to its end, which under a paste is the point.
 fn lead_with(pieces: &mut [Piece], priority: f32) {
-    let weight = |piece: &Piece| if let Worth::Words(weight) = piece.worth { weight } else { 0.0 };
-    let best = pieces.iter().map(weight).fold(0.0, f32::max);
     let mut length = 0;
-    for piece in pieces
-        .iter_mut()
-        .filter(|piece| weight(piece) >= best * weights::ASIDE * 0.99 || best == 0.0)
-        .take(4)
-    {
+    let fits = |piece: &&Piece| {
         let before = length;
         length += piece.sentence.text.chars().count();
-        if before > 0 && length > ESSENTIAL_LENGTH {
-            break;
+        before < ESSENTIAL_LENGTH / 8 || length <= ESSENTIAL_LENGTH
+    };
+    let opening = pieces.iter().take_while(fits).count();
+    let has_paste = pieces.iter().any(|piece| piece.sentence.follows_cut);
+    let last = pieces.len().saturating_sub(1);
+    for (at, piece) in pieces.iter_mut().enumerate() {
+        if at < opening || (has_paste && at == last && piece.sentence.text.len() < ESSENTIAL_LENGTH)
+        {
+            (piece.worth, piece.sentence.needs) = (Worth::Fixed(priority), None);
         }
-        (piece.worth, piece.sentence.needs) = (Worth::Fixed(priority), None);
     }
 }
 
@@ -276,10 +285,16 @@ fn offered(message: &str, reply: &str, length: usize) -> Option<String> {
         cues::is_question(&sentence.text) || Folded::new(&sentence.text).has(&cues::OFFER)
     };
     let at = sentences.iter().rposition(is_offer).filter(|at| at + 8 >= sentences.len());
-    let at = at.or(sentences.len().checked_sub(1).map(|last| if last < 3 { last } else { 0 }))?;
+    // A plan is named by its title. Any other message closes with its point.
+    let is_plan = message.starts_with("# ");
+    let at = at
+        .filter(|_| !is_plan)
+        .or(sentences.len().checked_sub(1).map(|last| if is_plan { 0 } else { last }))?;
     let offer = &sentences[at];
     // "Shall I go ahead?" and "I can also:" need their neighbours.
-    let text = if offer.text.ends_with([':', '：']) {
+    let text = if is_plan {
+        offer.text.trim_end_matches(':').to_owned()
+    } else if offer.text.ends_with([':', '：']) {
         sentences[at..]
             .iter()
             .take(4)
@@ -293,50 +308,4 @@ fn offered(message: &str, reply: &str, length: usize) -> Option<String> {
         offer.text.clone()
     };
     Some(clip(&text.replace('\n', " "), length + 20).into_owned())
-}
-
-/// Ties each instruction to the later words that may reverse it, so that it never appears alone.
-///
-/// Those are a correction in the very next message, or a later rule about the same things.
-pub(crate) fn link_reversals(passages: &mut [Passage]) {
-    const NEARBY: usize = 12;
-    let spoken: Vec<usize> =
-        (0..passages.len()).filter(|at| passages[*at].item.by == By::User).collect();
-    let mut uses = FxHashMap::<Term, usize>::default();
-    for term in spoken.iter().flat_map(|at| &passages[*at].pieces).flat_map(|piece| &piece.terms) {
-        *uses.entry(*term).or_default() += 1;
-    }
-    let is_ruling = |piece: &Piece| Folded::new(&piece.sentence.text).has(&cues::RULE);
-    let rulings: Vec<Vec<usize>> = spoken
-        .iter()
-        .map(|at| {
-            (0..passages[*at].pieces.len().min(NEARBY))
-                .filter(|piece| is_ruling(&passages[*at].pieces[*piece]))
-                .collect()
-        })
-        .collect();
-    for (nth, &at) in spoken.iter().enumerate() {
-        let own: FxHashSet<&Term> = passages[at]
-            .pieces
-            .iter()
-            .flat_map(|piece| &piece.terms)
-            .filter(|term| uses[*term] <= 4)
-            .collect();
-        let later = spoken.iter().zip(&rulings).skip(nth + 1).take(NEARBY).zip(0..);
-        let reversal = later.into_iter().find_map(|((&later, rulings), distance)| {
-            let passage = &passages[later];
-            let corrects = passage.item.kind == Kind::Refusal
-                || Folded::new(&passage.pieces[0].sentence.text).opens_with(&cues::DISSENT);
-            let shares = |piece: &&usize| {
-                passage.pieces[**piece].terms.iter().filter(|term| own.contains(term)).count() >= 2
-            };
-            rulings
-                .iter()
-                .find(shares)
-                .copied()
-                .or((distance == 0 && corrects).then_some(0))
-                .map(|piece| (later, piece))
-        });
-        passages[at].reversal = reversal;
-    }
 }

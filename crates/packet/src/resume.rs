@@ -1,6 +1,6 @@
 //! The five steps that end a handoff.
 
-use crate::{By, Field, Kind, Mode, Packet, Status};
+use crate::{Field, Kind, Mode, Packet};
 
 /// A typed objective and next action appear word for word. Distilled ones are pointed to.
 pub(crate) fn steps(packet: &Packet) -> [String; 5] {
@@ -27,57 +27,44 @@ fn typed(packet: &Packet, field: Field) -> Option<&str> {
 }
 
 fn inspect(packet: &Packet) -> &'static str {
-    let has_files = packet.field(Field::Files).next().is_some();
-    match packet.mode {
-        Mode::Design => "Test the assumptions above rather than trust these notes.",
-        Mode::Review => {
-            "Inspect the repository and the changes, run the tests and confirm the environment \
-             variables; do not trust these notes."
-        }
-        Mode::Handoff if has_files => {
-            "Inspect the repository and the listed files, run the tests and confirm the \
-             environment variables rather than trust these notes."
-        }
-        Mode::Handoff => {
-            "Inspect the repository, run the tests and confirm the environment variables rather \
-             than trust these notes."
-        }
+    if packet.mode == Mode::Design {
+        "Test the assumptions above rather than trust these notes."
+    } else if packet.field(Field::Files).next().is_some() {
+        "Verify these notes: inspect the repository and the listed files, run the tests, confirm the environment variables."
+    } else {
+        "Verify these notes: inspect the repository, run the tests, confirm the environment variables."
     }
 }
 
 fn decisions(packet: &Packet) -> &'static str {
-    let mut decisions = packet.field(Field::Decisions).peekable();
-    if decisions.peek().is_none() {
-        "No decisions are listed; keep to the project's own rules."
-    } else if packet.mode == Mode::Review {
-        "Judge the work against the Decisions."
-    } else if decisions.any(|item| item.by == By::User) {
-        "Keep to the Decisions: rules still bind, but do not redo past requests."
-    } else {
-        "Keep to the Decisions."
+    match (packet.field(Field::Decisions).next(), packet.mode) {
+        (None, _) => "No decisions are listed.",
+        (Some(_), Mode::Review) => "Judge the work against the Decisions.",
+        (Some(_), _) => "Keep to the Decisions.",
     }
 }
 
 fn blocker(packet: &Packet) -> &'static str {
     let mut blockers = packet.field(Field::Blocker).peekable();
     if blockers.peek().is_none() {
-        "No blocker is recorded."
+        "No blocker is listed."
     } else if packet.mode == Mode::Review {
         "Weigh the Blocker in your verdict."
     } else if blockers.all(|item| item.kind == Kind::Question) {
         "Get the user's answer to the question under Blocker."
     } else {
-        "Deal with the Blocker, which is unresolved."
+        "Deal with the unresolved Blocker."
     }
 }
 
 fn next_action(packet: &Packet) -> &'static str {
-    let is_open = |item: &crate::Item| item.status == Some(Status::Open) || item.by == By::Author;
     if packet.mode == Mode::Review {
         "Report your own findings, most serious first. Change nothing."
     } else if packet.has_open(Kind::Request) {
-        "Finish the open request under Next action."
-    } else if packet.field(Field::NextAction).any(is_open) {
+        "Finish the open request."
+    } else if packet.field(Field::NextAction).any(|item| item.kind == Kind::Note) {
+        "Take the Next action."
+    } else if packet.field(Field::NextAction).next().is_some() {
         "Confirm the Next action with the user, then take it."
     } else {
         "No request is open: ask the user what comes next."

@@ -204,6 +204,10 @@ impl Evidence {
             self.is_fatal |= failed > 0;
             return;
         }
+        // A wrapper may announce the runner's failures once more.
+        if passed == 0 && failed > 0 && failed == self.failed {
+            return;
+        }
         self.passed = self.passed.saturating_add(passed);
         self.failed = self.failed.saturating_add(failed);
         self.succeeded |= failed == 0;
@@ -216,9 +220,11 @@ impl Evidence {
     fn mark(&mut self, line: &str) -> bool {
         let columns: Vec<&str> = line.splitn(3, '\t').collect();
         match columns[..] {
-            [name, "fail", _] => self.failing.push(name.to_owned()),
+            [name, "fail", _] if !self.failing.iter().take(64).any(|known| known == name) => {
+                self.failing.push(name.to_owned())
+            }
             [_, "pending", _] => self.is_pending = true,
-            [_, "pass", _] => self.passed += 1,
+            [_, "pass", _] => self.tests_passed = true,
             _ => {}
         }
         if let Some(count) = line
@@ -232,8 +238,12 @@ impl Evidence {
                 }),
             );
         }
-        self.tests_passed |= line == "OK" || TESTS_PASSED.iter().any(|mark| line.starts_with(mark));
-        self.succeeded |= line.len() < 120 && SUCCEEDED.iter().any(|mark| line.contains(mark));
+        // `go test` ends in FAIL if any package failed, so any of its other lines is a good sign.
+        self.tests_passed |= line == "OK"
+            || line.ends_with("[no test files]")
+            || TESTS_PASSED.iter().any(|mark| line.starts_with(mark));
+        self.succeeded |= line.ends_with("Finished")
+            || line.len() < 120 && SUCCEEDED.iter().any(|mark| line.contains(mark));
         if let Some(name) = failing_name(line) {
             if !self.failing.iter().take(64).any(|known| known == name) {
                 self.failing.push(name.to_owned());

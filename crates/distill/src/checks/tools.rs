@@ -1,7 +1,7 @@
 //! The commands that count as checks. To add a tool, add a row.
 
 use crate::shell::Simple;
-use Purpose::{Build, Ci, Lint, Test, Types};
+use Purpose::{Build, Ci, Lint, Start, Test, Types};
 
 /// What a check establishes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -10,6 +10,8 @@ pub(super) enum Purpose {
     Build,
     Lint,
     Types,
+    /// Starting the program. It counts as a build if its output shows how the build went.
+    Start,
     /// The checks of a pull request, as the forge reports them.
     Ci,
 }
@@ -23,7 +25,7 @@ pub(super) const ANY: &str = "any";
 const TOOLS: &[(&str, &str, Purpose)] = &[
     ("rust", "cargo test", Test), ("rust", "cargo nextest", Test), ("rust", "cargo insta test", Test),
     ("rust", "cargo build", Build), ("rust", "cargo check", Build), ("rust", "cargo clippy", Lint),
-    ("rust", "cargo fmt --check", Lint),
+    ("rust", "cargo fmt --check", Lint), ("rust", "tauri build", Build),
     ("go", "go test", Test), ("go", "gotestsum", Test), ("go", "go build", Build), ("go", "go vet", Lint),
     ("go", "golangci-lint run", Lint), ("go", "staticcheck", Lint),
     ("js", "jest", Test), ("js", "vitest", Test), ("js", "mocha", Test), ("js", "ava", Test),
@@ -52,6 +54,8 @@ const TOOLS: &[(&str, &str, Purpose)] = &[
     ("dart", "flutter test", Test), ("dart", "dart test", Test), ("dart", "flutter analyze", Lint),
     ("zig", "zig build test", Test), ("zig", "zig build", Build),
     ("shell", "bats", Test), ("shell", "shellcheck", Lint), (ANY, "pre-commit run", Lint),
+    ("rust", "cargo run", Start), ("rust", "tauri dev", Start), ("rust", "cargo tauri dev", Start),
+    ("go", "go run", Start), ("dotnet", "dotnet run", Start), ("swift", "swift run", Start),
     ("ci", "gh pr checks", Ci), ("ci", "gh run watch", Ci),
 ];
 

@@ -18,6 +18,13 @@ pub(super) fn decide(
     purpose: Purpose,
     evidence: &Evidence,
 ) -> (Status, &'static str) {
+    if purpose == Purpose::Start {
+        return match evidence {
+            Evidence { is_fatal: true, errors, .. } if !errors.is_empty() => (Status::Fail, ""),
+            Evidence { succeeded: true, .. } => (Status::Pass, ""),
+            _ => (Status::Unknown, ""),
+        };
+    }
     let parts = &run.parts[last..];
     let filters = parts.iter().position(|part| part.then != Then::Pipe).unwrap_or(0);
     let exit = echoed_exit(parts, run.output()).or(run.exit());

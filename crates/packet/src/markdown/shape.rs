@@ -20,10 +20,11 @@ const fn section(order: u8, heading: &'static str) -> Section {
 }
 
 const TOP: Section = Section { order: 0, heading: None };
-const REPORTS: Section = section(1, "The agent's reports (oldest first; claims, not proof)");
+const REPORTS: Section = section(1, "As the agent reported it");
 const CHECKS: Section = section(2, "Verification");
 const RULES: Section = section(1, "The user's instructions (oldest first; later ones win)");
-const FINDINGS: Section = section(2, "Findings and dead ends (the agent's account, oldest first)");
+const ANSWERED: Section = section(2, "Past requests (already answered)");
+const FINDINGS: Section = section(3, "Findings and dead ends (the agent's account)");
 
 #[derive(Clone, Copy)]
 pub(super) struct Shape {
@@ -69,9 +70,9 @@ const SHAPES: &[Shape] = &[
     shape(Completed, CHECKS, Tool, Check, "Outcome unknown: ").when(Unknown),
     shape(Completed, CHECKS, Tool, Note, ""),
     shape(Decisions, RULES, User, Instruction, "Withdrawn: ").when(Superseded),
-    shape(Decisions, RULES, User, Request, "Withdrawn: ").when(Superseded),
+    shape(Decisions, ANSWERED, User, Request, "Withdrawn: ").when(Superseded),
     shape(Decisions, RULES, User, Instruction, ""),
-    shape(Decisions, RULES, User, Request, ""),
+    shape(Decisions, ANSWERED, User, Request, "").when(Done),
     shape(Decisions, RULES, User, Decision, ""),
     shape(Decisions, RULES, User, Refusal, ""),
     shape(Decisions, RULES, Tool, Refusal, "Refused, with no reason given: "),
@@ -84,6 +85,7 @@ const SHAPES: &[Shape] = &[
     shape(Blocker, TOP, Tool, Error, ""),
     shape(Blocker, TOP, Agent, Question, "The agent asked, and has no answer: "),
     shape(NextAction, TOP, User, Request, "Open request: ").when(Open),
+    shape(NextAction, TOP, Agent, Todo, "To do, unless done since: ").when(Open).stale(),
     shape(NextAction, TOP, Agent, Todo, "To do: ").when(Open),
     shape(NextAction, TOP, Agent, Decision, "Proposed, not approved: "),
     shape(NextAction, TOP, Tool, Note, ""),
@@ -136,6 +138,7 @@ pub(super) fn write(item: &Item) -> String {
     if let Some(context) = &item.context {
         let (open, close) = match item.kind {
             Refusal => REFUSED,
+            Decision => ASKED,
             _ if context.contains(['?', '？']) => ASKED,
             _ => TOLD,
         };
@@ -162,7 +165,7 @@ pub(super) fn read(field: Field, heading: Option<&str>, bullet: &str) -> Item {
     };
     let mut item = Item::new(field, shape.kind, shape.by, "");
     item.status = shape.status;
-    item.stale = (shape.kind == Check).then_some(shape.stale);
+    item.stale = (shape.kind == Check || shape.stale).then_some(shape.stale);
     let mut text = &bullet[shape.label.len()..];
     if let Some((rest, linked, line)) = split_reference(text) {
         (text, item.linked, item.line) = (rest, linked, Some(line));

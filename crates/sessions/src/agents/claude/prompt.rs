@@ -9,6 +9,8 @@ use crate::step::{Call, Reply, Step, key};
 use crate::{Exit, Stop, What};
 
 const INTERRUPTED: &str = "[Request interrupted by user";
+/// Openings of blocks that are the harness's to their very end.
+const HARNESS: [&str; 4] = [INTERRUPTED, "<bash-", "<task-notification>", "<teammate-message"];
 const APPROVED_PLAN: &str = "Implement the following plan:";
 const AFTER_PLAN: &str = "If you need specific details from before exiting plan mode";
 
@@ -70,7 +72,7 @@ pub(super) fn is_summary(text: &str) -> bool {
 
 /// The words that the user typed. A slash command is rebuilt as `/name arguments`.
 pub(super) fn typed(blocks: &[Cow<'_, str>]) -> Option<String> {
-    let is_harness = |text: &str| text.starts_with(INTERRUPTED) || text.starts_with("<bash-");
+    let is_harness = |text: &str| HARNESS.iter().any(|opening| text.starts_with(opening));
     let blocks: Vec<&str> =
         blocks.iter().map(|block| block.trim()).filter(|text| !is_harness(text)).collect();
     let text = injected::own_message(&blocks)?;
