@@ -11,7 +11,9 @@ pub const WAIT: &str =
     "Read the handoff above, say briefly where the work stands, and wait for me.";
 
 const POINTER_START: &str = "Read the passdown handoff in ";
-const POINTER_END: &str = " in full. ";
+/// Gemini CLI will not read a file that Git ignores, as it does everything in `.passdown/`.
+const POINTER_END: &str =
+    " in full, with a shell command if your file tool refuses an ignored file. ";
 
 /// A one-line prompt for a handoff that is too long for an argument. `then` is [`GO`] or [`WAIT`].
 pub fn pointer(path: &str, then: &str) -> String {
