@@ -25,11 +25,12 @@ macro_rules! asset {
     };
 }
 
-const ASSETS: [(&str, &str, &str); 10] = [
+const ASSETS: [(&str, &str, &str); 11] = [
     asset!("/", "text/html", "index.html"),
     asset!("/assets/icon.svg", "image/svg+xml", "icon.svg"),
     asset!("/assets/base.css", "text/css", "base.css"),
     asset!("/assets/builder.css", "text/css", "builder.css"),
+    asset!("/assets/result.css", "text/css", "result.css"),
     asset!("/assets/api.js", "text/javascript", "api.js"),
     asset!("/assets/app.js", "text/javascript", "app.js"),
     asset!("/assets/dom.js", "text/javascript", "dom.js"),
