@@ -6,7 +6,7 @@ mod markdown;
 use std::path::Path;
 
 use anyhow::{Context, bail};
-use passdown_packet::{By, Embedded, Field, Item, Mode, Packet, Redaction, Tokens, clip};
+use passdown_packet::{By, Embedded, Field, Item, Kind, Mode, Packet, Redaction, Tokens, clip};
 
 use crate::files;
 
@@ -44,7 +44,7 @@ impl Draft {
         } else if start.starts_with(['{', '[']) {
             return json::parse(text);
         }
-        match Embedded::find(text).filter(|_| start.starts_with("# Handoff:") || is_frame(start)) {
+        match find_handoff(text).filter(|_| start.starts_with("# Handoff:") || is_frame(start)) {
             Some(found) if !found.around.is_empty() => bail!(
                 "there is text after the Resume steps ({}); move it under a field's heading",
                 quoted(&found.around)
@@ -128,6 +128,19 @@ impl Draft {
             clip(first.trim(), TITLE_LENGTH).into_owned()
         })
     }
+}
+
+/// Finds our Markdown or a frame. Someone else's frame is split into fields if it has our headings.
+pub(crate) fn find_handoff(text: &str) -> Option<Embedded> {
+    let mut found = Embedded::find(text)?;
+    if let [body] = &found.packet.items[..]
+        && (body.field, body.kind, body.by) == (Field::Objective, Kind::Message, By::Author)
+        && let Ok(draft) = markdown::parse(&body.text)
+        && !draft.is_blank(Field::Objective)
+    {
+        found.packet = Draft { mode: Some(found.packet.mode), ..draft }.to_packet(Redaction::On);
+    }
+    Some(found)
 }
 
 /// What belongs in a field, for someone who is about to type it.

@@ -1,6 +1,8 @@
 //! Packets on disk: reading one in any format, and keeping them in `.passdown/`.
 
 pub(crate) mod conversation;
+#[cfg(test)]
+mod tests;
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
@@ -9,11 +11,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use passdown_packet::archive::Archive;
-use passdown_packet::{
-    By, Embedded, Field, Handoff, Item, JsonError, Kind, Packet, Tokens, frame_faults,
-};
+use passdown_packet::{By, Field, Handoff, Item, JsonError, Kind, Packet, Tokens, frame_faults};
 
-use crate::brief::Draft;
+use crate::brief::{self, Draft};
 use crate::files;
 
 pub(crate) const FOLDER: &str = ".passdown";
@@ -79,12 +79,19 @@ pub(crate) fn load(path: &Path) -> anyhow::Result<Option<Packet>> {
             return Ok(None);
         }
         Sort::Json => text.starts_with(r#"{"format":"passdown/"#),
+        Sort::Zip if !is_packet_zip(path) => return Ok(None),
         Sort::Zip | Sort::Frame | Sort::Markdown => true,
     };
     match read(path) {
         Err(_) if !is_certain => Ok(None),
         packet => packet.map(Some),
     }
+}
+
+/// Chats are exported as ZIPs too, and those may be far larger than any packet.
+fn is_packet_zip(path: &Path) -> bool {
+    head(path).is_some_and(|head| Archive::is_zip(&head))
+        && File::open(path).is_ok_and(|file| Archive::is_packet(io::BufReader::new(file)))
 }
 
 /// Only a regular file is looked at: the start of a pipe could not be read again.
@@ -122,7 +129,7 @@ pub(crate) fn parse(bytes: &[u8], path: Option<&Path>) -> anyhow::Result<Packet>
     }
     let faults = if sort == Sort::Frame { frame_faults(bytes) } else { Vec::new() };
     let faults = faults.iter().map(ToString::to_string);
-    let Some(found) = Embedded::find(&text) else {
+    let Some(found) = brief::find_handoff(&text) else {
         match sort {
             Sort::Frame => bail!(faults.collect::<Vec<_>>().join("; ")),
             _ if text.trim().is_empty() => bail!("it is empty; export the packet again"),

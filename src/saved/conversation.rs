@@ -23,9 +23,9 @@ const LEFT_OUT: &str = "(left out of this ZIP for its size; the handoff does not
 pub(crate) struct Conversation(Vec<Member>);
 
 impl Conversation {
-    /// `None` if the file is not a ZIP.
+    /// `None` if the file is not a packet's ZIP.
     pub(crate) fn open(path: &Path) -> anyhow::Result<Option<Conversation>> {
-        if !super::head(path).is_some_and(|head| Archive::is_zip(&head)) {
+        if !super::is_packet_zip(path) {
             return Ok(None);
         }
         let archive = Archive::read(&files::read_limited(path)?);

@@ -1,6 +1,6 @@
 //! ZIP: every format of one packet in one file. It is only ever unpacked into memory.
 
-use std::io::{self, Cursor, Read, Write};
+use std::io::{self, Cursor, Read, Seek, Write};
 
 use zip::result::ZipError;
 use zip::write::SimpleFileOptions;
@@ -11,6 +11,7 @@ use crate::{Handoff, JsonError, Packet};
 /// The most bytes that a ZIP may unpack to.
 pub const UNPACKED_LIMIT: usize = 64 << 20;
 
+const MARKDOWN: &str = "handoff.md";
 const JSON: &str = "handoff.json";
 
 /// Why a ZIP could not be written or read.
@@ -55,7 +56,7 @@ impl Handoff {
         // Quoting keeps any other text from looking like this heading.
         let steps = markdown.rfind("\n## Resume\n").map_or("", |at| &markdown[at + 1..]);
         let (json, frame) = (self.to_json(), self.to_frame().ok());
-        let own = [("handoff.md", markdown.as_str()), (JSON, &json), ("resume.md", steps)];
+        let own = [(MARKDOWN, markdown.as_str()), (JSON, &json), ("resume.md", steps)];
         let members: Vec<(&str, &[u8])> = (own.into_iter())
             .chain(frame.as_deref().map(|frame| (".badger-handoff", frame)))
             .map(|(name, text)| (name, text.as_bytes()))
@@ -90,6 +91,16 @@ impl Archive {
     /// Whether a file that starts with these bytes is a ZIP.
     pub fn is_zip(head: &[u8]) -> bool {
         head.starts_with(b"PK\x03\x04") || head.starts_with(b"PK\x05\x06")
+    }
+
+    /// Whether a ZIP is a packet's, going by the names in it. Nothing is unpacked.
+    pub fn is_packet(mut zip: impl Read + Seek) -> bool {
+        // One that was cut short has lost its index, but still opens with our first member.
+        let mut head = [0; 30 + MARKDOWN.len()];
+        (zip.read_exact(&mut head).is_ok() && head.ends_with(MARKDOWN.as_bytes()))
+            || ZipArchive::new(zip).is_ok_and(|zip| {
+                zip.file_names().flatten().any(|name| name.rsplit(['/', '\\']).next() == Some(JSON))
+            })
     }
 
     /// Reads a ZIP, also one that was unpacked and zipped again inside a folder.

@@ -4,7 +4,9 @@ mod edit;
 
 use super::{LEFT_OUT, NOTE, RESUME_HEADING, UNRESOLVED, header, quote, shape};
 use crate::frame::{MAGIC, named_mode};
-use crate::{By, Field, Item, Kind, Mode, Packet};
+use crate::{By, Field, Item, Kind, Mode, Packet, clip};
+
+const TITLE_LENGTH: usize = 80;
 
 /// A handoff found inside a message or a file.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -28,9 +30,9 @@ impl Embedded {
         let frame = (0..lines.len()).find_map(|at| Some((at, frame_mode(&lines[at..])?)));
         let ours = (0..lines.len()).find(|at| is_ours(&lines[*at..]));
         let (start, (packet, length)) = match (frame, ours) {
-            (Some((at, _)), Some(body)) if body == at + 3 => {
+            (Some((at, mode)), Some(body)) if body == at + 3 => {
                 let (packet, length) = read_ours(&lines[body..]);
-                (at, (packet, length + 3))
+                (at, (Packet { mode, ..packet }, length + 3))
             }
             (Some((at, mode)), ours) if ours.is_none_or(|body| body > at) => {
                 (at, (read_foreign(mode, &lines[at + 2..])?, lines.len() - at))
@@ -54,8 +56,12 @@ fn is_ours(lines: &[&str]) -> bool {
 
 fn read_foreign(mode: Mode, body: &[&str]) -> Option<Packet> {
     let body = body.join("\n");
-    let first = body.lines().find(|line| !line.trim().is_empty())?;
-    let mut packet = Packet::new(mode, first.trim_start_matches('#').trim());
+    let redacted = passdown_redact::redact(&body);
+    let mut lines = redacted.lines().filter(|line| !line.trim().is_empty());
+    // A heading such as `## Goal` does not name the work.
+    let first = lines.clone().find(|line| !line.starts_with("##")).or(lines.next())?;
+    let title = first.trim_start_matches(['#', ' ']).trim_start_matches("Handoff:").trim();
+    let mut packet = Packet::new(mode, clip(title, TITLE_LENGTH));
     packet.items.push(Item::new(Field::Objective, Kind::Message, By::Author, body.trim()));
     Some(packet)
 }
@@ -64,42 +70,53 @@ fn read_foreign(mode: Mode, body: &[&str]) -> Option<Packet> {
 fn read_ours(lines: &[&str]) -> (Packet, usize) {
     let title = lines[0].strip_prefix(header::TITLE).unwrap_or_default();
     let mut packet = Packet::new(Mode::Handoff, quote::undo(title));
+    let record = lines.iter().position(|line| line.starts_with(header::RECORD)).unwrap_or_default();
     let (mut field, mut heading, mut is_note) = (None, None, false);
     let mut at = 1;
     while let Some(&line) = lines.get(at) {
+        let (rest, mut length) = (&lines[at..], 1);
+        let is_header = field.is_none()
+            && (at == record
+                || line.contains(":n] is in ")
+                || (at < record && line.starts_with("From ")));
         if line == RESUME_HEADING {
-            return (packet, at + resume_length(&lines[at..]));
-        }
-        let mut length = 1;
-        if let Some(next) = field_of(line) {
-            (field, heading) = (Some(next), None);
-        } else if let Some(field) = field {
-            let rest = &lines[at..];
-            if let Some(name) = line.strip_prefix("### ") {
-                heading = Some(name);
-            } else if let Some(first) = line.strip_prefix("- ") {
-                let more = rest[1..].iter().map_while(|line| line.strip_prefix("  "));
-                let bullet: Vec<&str> = std::iter::once(first).chain(more).collect();
-                length = bullet.len();
-                packet.items.push(shape::read(field, heading, &bullet.join("\n")));
-            } else if line.starts_with('(') && line.ends_with(LEFT_OUT) {
-                let count = line[1..].split(' ').next().and_then(|count| count.parse().ok());
-                packet.omitted = count.unwrap_or_default();
-            } else if line == NOTE || line == UNRESOLVED || line.trim().is_empty() {
-                is_note = line == NOTE;
-            } else {
-                let typed = typed_lines(rest);
-                length = typed.len();
-                let text = quote::undo(&typed.join("\n"));
-                let kind = if is_note { Kind::Note } else { field.typed_kind() };
-                packet.items.push(Item::new(field, kind, By::Author, text));
-            }
-        } else {
+            return (packet, at + resume_length(rest));
+        } else if let Some(next) = field_of(line) {
+            (field, heading, is_note) = (Some(next), None, false);
+        } else if is_header {
             header::read(line, &mut packet);
+        } else if let Some(name) = field.and_then(|field| subheading(field, rest)) {
+            heading = Some(name);
+        } else if let (Some(field), Some(first)) = (field, line.strip_prefix("- ")) {
+            let more = rest[1..].iter().map_while(|line| line.strip_prefix("  "));
+            let bullet: Vec<&str> = std::iter::once(first).chain(more).collect();
+            length = bullet.len();
+            packet.items.push(shape::read(field, heading, &bullet.join("\n")));
+        } else if line.starts_with('(') && line.ends_with(LEFT_OUT) {
+            let count = line[1..].split(' ').next().and_then(|count| count.parse().ok());
+            packet.omitted = count.unwrap_or_default();
+        } else if line == NOTE || line == UNRESOLVED || line.trim().is_empty() {
+            is_note = line == NOTE;
+        } else {
+            let typed = typed_lines(rest);
+            length = typed.len();
+            let text = quote::undo(&typed.join("\n"));
+            // Text that someone added above the first field is kept as a note.
+            let kind = field.filter(|_| !is_note).map_or(Kind::Note, Field::typed_kind);
+            packet.items.push(Item::new(field.unwrap_or(Field::Objective), kind, By::Author, text));
+            heading = heading.filter(|_| !line.starts_with('#'));
         }
         at += length;
     }
+    packet.warnings.push("the handoff ends before its Resume steps, and may be cut short".into());
     (packet, at)
+}
+
+/// The name of a subheading of ours. One that someone added by hand is text, and is kept.
+fn subheading<'a>(field: Field, lines: &[&'a str]) -> Option<&'a str> {
+    let name = lines[0].strip_prefix("### ")?;
+    let bullet = lines.get(1).and_then(|line| line.strip_prefix("- ")).unwrap_or_default();
+    (shape::read(field, Some(name), bullet).by != By::Author).then_some(name)
 }
 
 fn field_of(line: &str) -> Option<Field> {
@@ -113,7 +130,9 @@ fn typed_lines<'a>(lines: &[&'a str]) -> Vec<&'a str> {
         let quoted = lines.iter().map_while(|line| line.strip_prefix('>'));
         return quoted.map(|line| line.strip_prefix(' ').unwrap_or(line)).collect();
     }
-    let continues = |line: &&&str| !line.is_empty() && !line.starts_with(['#', '-', '>']);
+    let continues = |line: &&&str| {
+        !line.is_empty() && !line.starts_with(['#', '-', '>']) && !line.starts_with(header::RECORD)
+    };
     lines[..1].iter().chain(lines[1..].iter().take_while(continues)).copied().collect()
 }
 
