@@ -3,6 +3,8 @@
 mod badger;
 mod launch;
 mod letter;
+mod mention;
+mod opening;
 mod shell;
 mod target;
 

@@ -2,21 +2,18 @@
 
 use std::ffi::OsString;
 use std::fs::File;
-use std::io::{self, IsTerminal};
-use std::path::{Path, PathBuf};
+use std::io::{self, IsTerminal, Seek, Write};
+use std::path::Path;
 use std::process::{Command, ExitCode, Stdio};
 
 use anyhow::{Context as _, anyhow};
-use passdown_packet::opening;
 
 use super::letter::Letter;
-use super::target::{Agent, FILE, PROMPT};
+use super::opening::Opening;
+use super::target::Agent;
 use super::{Args, shell};
 use crate::commands::hook::HANDED_OVER;
 use crate::{program, saved, terminal};
-
-/// Linux refuses an argument of 128 KiB, and some agents quote theirs again to restart themselves.
-const ARGUMENT_BYTES: usize = 60_000;
 
 /// What agents tell their commands about the session. The next agent would take it for its own.
 const SESSION_VARIABLES: &[&str] = &[
@@ -54,7 +51,7 @@ pub(super) fn run(
     directory: &Path,
     args: &Args,
 ) -> anyhow::Result<ExitCode> {
-    let template = agent.headless.as_ref().filter(|_| args.headless).unwrap_or(&agent.command);
+    let template = agent.template(args.headless);
     let executable = program::executable(&template[0]);
     let missing = format!("`{}` is not on PATH", template[0]);
     if executable.is_none() && (args.dry_run || args.save) {
@@ -62,7 +59,11 @@ pub(super) fn run(
     }
     if args.dry_run {
         let file = || Ok(directory.join(saved::FOLDER).join("HANDOFF.md"));
-        terminal::data(&shell::lines(directory, &words(template, letter, directory, args, file)?))?;
+        let opening = Opening::new(agent, &letter.text, directory, args, file)?;
+        if opening.input.is_some() {
+            terminal::note("The handoff would go to the agent's standard input");
+        }
+        terminal::data(&shell::lines(directory, &opening.words))?;
         return Ok(ExitCode::SUCCESS);
     }
 
@@ -81,67 +82,26 @@ pub(super) fn run(
     let executable = executable.with_context(|| {
         format!("{missing}; install {} and try again, or choose another target\nMeanwhile, {whereabouts}", agent.name)
     })?;
-    let words = words(template, letter, directory, args, || letter.markdown_beside(saved()?))?;
+    let file = || letter.markdown_beside(saved()?);
+    let opening = Opening::new(agent, &letter.text, directory, args, file)?;
 
     let mut command = Command::new(executable);
+    command.args(&opening.words[1..]).current_dir(directory);
     // OpenCode believes PWD rather than its working directory.
-    command.args(&words[1..]).current_dir(directory).env("PWD", directory).env(HANDED_OVER, "1");
+    command.env("PWD", directory).env(HANDED_OVER, "1");
     for variable in SESSION_VARIABLES {
         command.env_remove(variable);
     }
-    command.stdin(input(args.headless));
+    command.stdin(match &opening.input {
+        Some(text) => spooled(text).context("cannot create a temporary file; check TMPDIR")?.into(),
+        None => input(args.headless),
+    });
     terminal::note(format_args!(
         "Starting {} in {}; {whereabouts}",
         agent.name,
         directory.display()
     ));
     replace_self(command).with_context(|| format!("cannot start `{}`; {whereabouts}", template[0]))
-}
-
-/// The command line. `file` writes the handoff as Markdown, and is called only if that is needed.
-fn words(
-    template: &[String],
-    letter: &Letter<'_>,
-    directory: &Path,
-    args: &Args,
-    file: impl FnOnce() -> anyhow::Result<PathBuf>,
-) -> anyhow::Result<Vec<OsString>> {
-    let is_inline = is_safe_inline(&letter.text, directory);
-    let needs_file = !is_inline || template.iter().any(|word| word.contains(FILE));
-    let file = if needs_file { file()? } else { PathBuf::new() };
-    let then = if args.wait { opening::WAIT } else { opening::GO };
-    let prompt = if is_inline {
-        format!("{}\n\n{then}", letter.text.trim_end())
-    } else {
-        // The relative path holds nothing that cmd.exe or an agent could misread.
-        let name = file.file_name().unwrap_or_default().display();
-        opening::pointer(&format!("{}/{name}", saved::FOLDER), then)
-    };
-    let fill = |word: &String| {
-        let parts = word.split(PROMPT).map(|part| part.replace(FILE, &file.to_string_lossy()));
-        OsString::from(parts.collect::<Vec<_>>().join(&prompt))
-    };
-    Ok(template.iter().map(fill).chain(args.arguments.iter().cloned()).collect())
-}
-
-/// Whether the text would reach the model whole, and as nothing but text, in an argument.
-fn is_safe_inline(text: &str, directory: &Path) -> bool {
-    // On Windows most agents are batch files, which cut an argument at its first line end.
-    !cfg!(windows)
-        && text.len() <= ARGUMENT_BYTES
-        // An edited text could open like a flag or a slash command.
-        && text.starts_with('#')
-        && !mentions_file(text, directory)
-}
-
-/// Agents attach the file behind an `@path` in a prompt, unredacted and without asking.
-fn mentions_file(text: &str, directory: &Path) -> bool {
-    text.split('@').skip(1).any(|rest| {
-        let ends = |c: char| c.is_whitespace() || ",;!?#\"'`()[]{}".contains(c);
-        let name = rest.trim_start_matches('"').split(ends).next().unwrap_or_default();
-        let name = name.trim_end_matches(['.', ':']);
-        name.starts_with("~/") || (!name.is_empty() && directory.join(name).exists())
-    })
 }
 
 /// The command that hands a saved packet over in the same way.
@@ -157,6 +117,14 @@ fn retry(agent: &Agent, saved: &Path, directory: &Path, args: &Args) -> Vec<OsSt
     words.extend(flags.into_iter().filter(|(_, is_set)| *is_set).map(|(flag, _)| flag.into()));
     words.extend(args.arguments.iter().cloned());
     words
+}
+
+/// A file rather than a pipe, which nobody would be left to fill once the agent takes over.
+fn spooled(text: &str) -> io::Result<File> {
+    let mut file = tempfile::tempfile()?;
+    file.write_all(text.as_bytes())?;
+    file.rewind()?;
+    Ok(file)
 }
 
 /// A headless agent would wait for a pipe to end, and a terminal UI needs the keyboard back.

@@ -32,7 +32,10 @@ pub(super) struct Agent {
     pub(super) id: String,
     #[serde(skip)]
     pub(super) name: String,
-    pub(super) command: Vec<String>,
+    /// The agent of the same name, whose quirks a target from the config shares.
+    #[serde(skip)]
+    pub(super) program: Option<Program>,
+    command: Vec<String>,
     pub(super) headless: Option<Vec<String>>,
 }
 
@@ -109,6 +112,10 @@ impl Targets {
 }
 
 impl Agent {
+    pub(super) fn template(&self, is_headless: bool) -> &[String] {
+        self.headless.as_ref().filter(|_| is_headless).unwrap_or(&self.command)
+    }
+
     /// The prompt comes before the user's arguments, where no list option of theirs can take it.
     fn built_in(program: Program) -> Agent {
         let (interactive, headless) = match program {
@@ -123,6 +130,7 @@ impl Agent {
         Agent {
             id: program.id().to_owned(),
             name: program.name().to_owned(),
+            program: Some(program),
             command: command(interactive),
             headless: Some(command(Some(headless))),
         }
@@ -140,7 +148,8 @@ fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Agent>> {
                 command.push(PROMPT.to_owned());
             }
         }
-        Ok(Agent { name: id.clone(), id, ..agent })
+        let program = Program::all().find(|program| program.id() == id);
+        Ok(Agent { name: id.clone(), id, program, ..agent })
     });
     checked.collect()
 }

@@ -92,16 +92,34 @@ fn the_agent_starts_in_the_sessions_directory_while_that_exists() {
 }
 
 #[test]
-fn a_long_handoff_or_one_that_would_attach_a_file_goes_by_pointer() {
-    for note in ["語".repeat(30_000), "See @.env.".to_owned()] {
-        let sandbox = with_session();
-        sandbox.write(".env", "KEY=1");
-        stand_in(&sandbox, "claude");
-        let arguments = started(&sandbox, &mut to(&sandbox, &["claude", "--note", &note]));
-        let file = saved(&sandbox.project, "md").remove(0);
-        let relative = file.strip_prefix(&sandbox.project).unwrap().to_str().unwrap();
-        assert_eq!(arguments, [opening::pointer(relative, opening::GO)]);
-        assert_has(&text(file), &note);
+fn a_long_handoff_goes_by_pointer_or_to_headless_gemini_by_standard_input() {
+    let sandbox = with_session();
+    let note = "語".repeat(30_000);
+    stand_in(&sandbox, "claude");
+    let arguments = started(&sandbox, &mut to(&sandbox, &["claude", "--note", &note]));
+    let file = saved(&sandbox.project, "md").remove(0);
+    let relative = file.strip_prefix(&sandbox.project).unwrap().to_str().unwrap();
+    assert_eq!(arguments, [opening::pointer(relative, opening::GO)]);
+    assert_has(&text(file), &note);
+
+    script(&sandbox, "gemini", r#"/bin/cat; echo "$@""#);
+    let received = Run::of(&mut to(&sandbox, &["gemini", "--headless", "--note", &note])).ok();
+    assert!(received.contains(&note) && received.ends_with(&format!("-p {}\n", opening::GO)));
+}
+
+#[test]
+fn a_mention_attaches_no_file_and_is_whole_again_on_the_next_hop() {
+    let sandbox = Sandbox::new();
+    sandbox.write(".env", "KEY=1");
+    let rule = "Never print @.env or use @scope/pkg.";
+    Transcript::new(&sandbox, FIRST, rule).store(&sandbox);
+    for (name, left) in [("claude", 1), ("gemini", 0)] {
+        stand_in(&sandbox, name);
+        let prompt = started(&sandbox, &mut to(&sandbox, &[name, FIRST])).pop().unwrap();
+        assert!(!prompt.contains("@.env"), "{prompt}");
+        assert_eq!(prompt.matches("@scope").count().min(1), left);
+        Transcript::new(&sandbox, SECOND, &prompt).agent("Reading.").store(&sandbox);
+        assert_has(&sandbox.run(&[SECOND]).ok(), rule);
     }
 }
 

@@ -1,0 +1,67 @@
+//! How the handoff gets to the agent: in an argument, in a file, or on standard input.
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+
+use passdown_packet::opening::{GO, WAIT, pointer};
+
+use super::Args;
+use super::mention::{self, Follows};
+use super::target::{Agent, FILE, PROMPT};
+use crate::program::Program;
+use crate::saved;
+
+/// Linux refuses an argument of 128 KiB, and some agents quote theirs again to restart themselves.
+const ARGUMENT_BYTES: usize = 60_000;
+
+pub(super) struct Opening {
+    /// The command line.
+    pub(super) words: Vec<OsString>,
+    pub(super) input: Option<String>,
+}
+
+impl Opening {
+    /// `file` writes the handoff as Markdown, and is called only if that is needed.
+    pub(super) fn new(
+        agent: &Agent,
+        text: &str,
+        directory: &Path,
+        args: &Args,
+        file: impl FnOnce() -> anyhow::Result<PathBuf>,
+    ) -> anyhow::Result<Opening> {
+        let template = agent.template(args.headless);
+        let is_gemini = agent.program == Some(Program::Gemini);
+        let follows = if is_gemini { Follows::AnyWord } else { Follows::Paths(directory) };
+        let text = mention::disarm(text.trim_end(), follows);
+        let is_inline = fits_an_argument(&text);
+        // Gemini CLI's file tool refuses what Git ignores, and headless it has no shell.
+        let is_piped = !is_inline && is_gemini && args.headless;
+        let needs_file = !(is_inline || is_piped) || template.iter().any(|it| it.contains(FILE));
+        let file = if needs_file { file()? } else { PathBuf::new() };
+
+        let then = if args.wait { WAIT } else { GO };
+        let prompt = if is_inline {
+            format!("{text}\n\n{then}")
+        } else if is_piped {
+            then.to_owned()
+        } else {
+            // The relative path holds nothing that cmd.exe or an agent could misread.
+            let name = file.file_name().unwrap_or_default().display();
+            pointer(&format!("{}/{name}", saved::FOLDER), then)
+        };
+        let fill = |word: &String| {
+            let parts = word.split(PROMPT).map(|part| part.replace(FILE, &file.to_string_lossy()));
+            OsString::from(parts.collect::<Vec<_>>().join(&prompt))
+        };
+        let words = template.iter().map(fill).chain(args.arguments.iter().cloned()).collect();
+        Ok(Opening { words, input: is_piped.then_some(text) })
+    }
+}
+
+fn fits_an_argument(text: &str) -> bool {
+    // On Windows most agents are batch files, which cut an argument at its first line end.
+    !cfg!(windows)
+        && text.len() <= ARGUMENT_BYTES
+        // An edited text could open like a flag or a slash command.
+        && text.starts_with('#')
+}
