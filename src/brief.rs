@@ -6,7 +6,9 @@ mod markdown;
 use std::path::Path;
 
 use anyhow::{Context, bail};
-use passdown_packet::{By, Embedded, Field, Item, Kind, Mode, Packet, Redaction, Tokens, clip};
+use passdown_packet::{
+    By, Embedded, Field, Item, Kind, Mode, Packet, Redaction, Tokens, clip, printable,
+};
 
 use crate::files;
 
@@ -37,11 +39,14 @@ impl Draft {
 
     /// Reads JSON, Markdown with a heading for each field, or a whole packet.
     pub(crate) fn parse(text: &str) -> anyhow::Result<Draft> {
+        if !text.contains('\n') && text.contains('\r') {
+            return Draft::parse(&text.replace('\r', "\n"));
+        }
         let text = unfenced(text);
         let start = text.trim_start();
         if start.is_empty() {
             bail!(r#"it is empty; give JSON such as {{"objective": "…"}}, or Markdown"#);
-        } else if start.starts_with(['{', '[']) {
+        } else if start.starts_with(['{', '[', '/']) {
             return json::parse(text);
         }
         match find_handoff(text).filter(|_| start.starts_with("# Handoff:") || is_frame(start)) {
@@ -123,7 +128,8 @@ impl Draft {
     /// The given title, or else the start of the objective.
     pub(crate) fn title(&self, redaction: Redaction) -> String {
         self.title.clone().unwrap_or_else(|| {
-            let objective = redaction.apply(self.get(Field::Objective));
+            let objective = printable(self.get(Field::Objective));
+            let objective = redaction.apply(&objective);
             let first = objective.trim().lines().next().unwrap_or_default();
             clip(first.trim(), TITLE_LENGTH).into_owned()
         })

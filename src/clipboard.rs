@@ -4,6 +4,7 @@ use std::env;
 use std::fs::OpenOptions;
 use std::io::{self, BufRead, BufReader, IsTerminal, Write};
 use std::process::{Child, Command, Stdio};
+use std::time::Duration;
 
 use anyhow::{Context, bail};
 use crossterm::clipboard::CopyToClipboard;
@@ -43,8 +44,10 @@ pub(crate) fn hold() -> anyhow::Result<()> {
     let mut clipboard = arboard::Clipboard::new()?;
     clipboard.set_text(&text)?;
     terminal::data(format!("{HELD}\n").as_bytes())?;
-    #[cfg(all(unix, not(target_os = "macos")))]
-    arboard::SetExtLinux::wait(clipboard.set()).text(text)?;
+    // arboard can wait for the next copy itself, but then outlives a display that closes.
+    while clipboard.get_text().is_ok_and(|now| now == text) {
+        std::thread::sleep(Duration::from_secs(1));
+    }
     Ok(())
 }
 

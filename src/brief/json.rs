@@ -19,8 +19,12 @@ pub(super) fn parse(text: &str) -> anyhow::Result<Draft> {
         JsonError::Invalid(error) => anyhow!("it is not valid JSON: {error}"),
         error => error.into(),
     })?;
-    let Members(members) = serde_json::from_str(text)?;
-    if whole["format"].as_str().is_none_or(|format| !format.starts_with("passdown/")) {
+    let Members(mut members) = serde_json::from_str(text)?;
+    let format = whole["format"].as_str().filter(|format| format.starts_with("passdown/"));
+    if format.is_none() {
+        return read_members(members);
+    } else if format == Some("passdown/1") && whole.get("items").is_none() {
+        members.retain(|(key, _)| key != "format");
         return read_members(members);
     }
     let packet = Packet::from_json(text)?;

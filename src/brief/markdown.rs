@@ -7,7 +7,6 @@ use super::{Draft, field_named, quoted};
 
 pub(super) fn parse(text: &str) -> anyhow::Result<Draft> {
     let text = text.replace("\r\n", "\n");
-    let text = if text.contains('\n') { text } else { text.replace('\r', "\n") };
     let lines = with_headings(&text);
     // The fields' headings set the level. Deeper ones belong to a field's text.
     let headings = lines.iter().filter_map(|(_, heading)| *heading);
@@ -47,7 +46,12 @@ pub(super) fn parse(text: &str) -> anyhow::Result<Draft> {
         }
     }
     for (field, body) in sections {
-        draft.set(field, body.join("\n").trim_matches('\n'));
+        let has_text = |line: &&str| !line.trim().is_empty();
+        if let (Some(first), Some(last)) =
+            (body.iter().position(has_text), body.iter().rposition(has_text))
+        {
+            draft.set(field, body[first..=last].join("\n"));
+        }
     }
     draft.title = draft.title.filter(|title| !title.is_empty());
     Ok(draft)

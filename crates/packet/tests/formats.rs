@@ -144,12 +144,16 @@ proptest! {
 /// This file is never regenerated: it stands for the packets that people have saved.
 #[test]
 fn a_saved_version_1_packet_keeps_every_fact() {
-    let written: serde_json::Value =
-        serde_json::from_str(&saved().seal(Redaction::On).to_json()).unwrap();
-    let original: serde_json::Value = serde_json::from_str(SAVED).unwrap();
-    for (key, value) in original.as_object().unwrap().iter().filter(|(key, _)| *key != "resume") {
-        assert_eq!(&written[key], value, "{key}");
+    let [written, original]: [serde_json::Value; 2] =
+        [&saved().seal(Redaction::On).to_json(), SAVED].map(|j| serde_json::from_str(j).unwrap());
+    let kept = "format mode title source linked omitted estimate workspace warnings";
+    for key in kept.split(' ') {
+        assert_eq!(written[key], original[key], "{key}");
     }
+    // The order of sections and the wording of steps are free to improve.
+    let [written, original] = [&written, &original].map(|json| json["items"].as_array().unwrap());
+    assert_eq!(written.len(), original.len());
+    assert!(original.iter().all(|item| written.contains(item)));
 }
 
 #[test]
@@ -230,6 +234,9 @@ fn whatever_is_added_to_our_markdown_by_hand_is_kept() {
     for added in ["Read this first.", "### My own rules", "No force-pushes"] {
         assert!(typed.contains(&added), "{added} in {typed:?}");
     }
+
+    let padded = markdown.replace("Resume\n", "Resume \n").replace("Note:\n", "Note: \n");
+    assert_eq!(Embedded::find(&padded), Embedded::find(&markdown));
 
     let cut = Embedded::find(&markdown[..markdown.find("## Files").unwrap()]).unwrap();
     assert!(cut.packet.warnings[0].contains("cut short"));

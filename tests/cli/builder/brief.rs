@@ -49,7 +49,7 @@ fn a_brief_is_read_however_it_was_saved() {
         ## Files\na.rs\nb.rs\n## nextAction\nTest it\n";
     let utf16 =
         |text: &str, order: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(order).collect();
-    let forms: [Vec<u8>; 12] = [
+    let forms: [Vec<u8>; 14] = [
         format!("\u{feff}{plain}\r\n").into(),
         utf16(&format!("\u{feff}{plain}"), u16::to_le_bytes),
         utf16(&format!("\u{feff}{plain}"), u16::to_be_bytes),
@@ -57,7 +57,9 @@ fn a_brief_is_read_however_it_was_saved() {
         respelt.into(),
         format!("```json\n{plain}\n```\n").into(),
         json!({"brief": brief(), "capacity": "2000"}).to_string().into(),
+        json!({"format": "passdown/1", "brief": brief()}).to_string().into(),
         markdown.into(),
+        markdown.replace("\n\n", "\n \n").replace('\n', "\r").into(),
         markdown.replace('\n', "\r\n").into(),
         new(&plain, "json").ok().into(),
         new(&plain, "md").ok().replace('\n', "\r\n").into(),

@@ -74,12 +74,12 @@ fn read_ours(lines: &[&str]) -> (Packet, usize) {
     let (mut field, mut heading, mut is_note) = (None, None, false);
     let mut at = 1;
     while let Some(&line) = lines.get(at) {
-        let (rest, mut length) = (&lines[at..], 1);
+        let (rest, bare, mut length) = (&lines[at..], line.trim_end(), 1);
         let is_header = field.is_none()
             && (at == record
                 || line.contains(":n] is in ")
                 || (at < record && line.starts_with("From ")));
-        if line == RESUME_HEADING {
+        if bare == RESUME_HEADING {
             return (packet, at + resume_length(rest));
         } else if let Some(next) = field_of(line) {
             (field, heading, is_note) = (Some(next), None, false);
@@ -92,11 +92,11 @@ fn read_ours(lines: &[&str]) -> (Packet, usize) {
             let bullet: Vec<&str> = std::iter::once(first).chain(more).collect();
             length = bullet.len();
             packet.items.push(shape::read(field, heading, &bullet.join("\n")));
-        } else if line.starts_with('(') && line.ends_with(LEFT_OUT) {
+        } else if line.starts_with('(') && bare.ends_with(LEFT_OUT) {
             let count = line[1..].split(' ').next().and_then(|count| count.parse().ok());
             packet.omitted = count.unwrap_or_default();
-        } else if line == NOTE || line == UNRESOLVED || line.trim().is_empty() {
-            is_note = line == NOTE;
+        } else if bare == NOTE || bare == UNRESOLVED || bare.is_empty() {
+            is_note = bare == NOTE;
         } else {
             let typed = typed_lines(rest);
             length = typed.len();
@@ -114,7 +114,7 @@ fn read_ours(lines: &[&str]) -> (Packet, usize) {
 
 /// The name of a subheading of ours. One that someone added by hand is text, and is kept.
 fn subheading<'a>(field: Field, lines: &[&'a str]) -> Option<&'a str> {
-    let name = lines[0].strip_prefix("### ")?;
+    let name = lines[0].strip_prefix("### ")?.trim_end();
     let bullet = lines.get(1).and_then(|line| line.strip_prefix("- ")).unwrap_or_default();
     (shape::read(field, Some(name), bullet).by != By::Author).then_some(name)
 }
