@@ -113,12 +113,15 @@ fn collect(
     for (linked, input) in inputs {
         let mut lines = String::new();
         input.records(|record| {
-            let text = if is_wanted(*linked, record.line) {
+            let text = if (record.line..=record.last_line).any(|line| is_wanted(*linked, line)) {
                 Redaction::On.apply(&printable(&record.readable())).into_owned()
             } else {
                 LEFT_OUT.to_owned()
             };
             lines += &format!("{}\n", serde_json::json!({"line": record.line, "text": text}));
+            for _ in record.line..record.last_line {
+                lines += &format!("{{\"part_of_line\":{}}}\n", record.line);
+            }
             lines.len() <= room
         })?;
         let Some(left) = room.checked_sub(lines.len()) else { return Ok(None) };
