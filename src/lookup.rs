@@ -30,7 +30,7 @@ pub(crate) fn record(
 ) -> anyhow::Result<String> {
     let mut found = None;
     let count = input.records(|record| {
-        if record.line == line {
+        if (record.line..=record.last_line).contains(&line) {
             let text =
                 if form == Form::Raw { format!("{}\n", record.raw) } else { record.readable() };
             found = Some(redaction.apply(&printable(&text)).into_owned());

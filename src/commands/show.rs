@@ -11,6 +11,7 @@ use passdown_sessions::{Agent, Input};
 use super::demo;
 use crate::locate::Context;
 use crate::lookup::{self, Form};
+use crate::saved::conversation::Conversation;
 use crate::{handoff, terminal};
 
 /// Print a session's original record in full, or search the session
@@ -90,40 +91,77 @@ impl Reference {
     }
 }
 
+/// Where the records are: in a session and the files that it links to, or in a packet's ZIP.
+enum Records {
+    Session(Box<Input>),
+    Zip(Conversation),
+}
+
+impl Records {
+    fn open(context: &Context, args: &Args) -> anyhow::Result<Records> {
+        if args.session == Path::new(demo::NAME) && !args.session.is_file() {
+            return Ok(Records::Session(demo::input()?.into()));
+        }
+        Ok(match Conversation::open(&args.session)? {
+            Some(zip) => Records::Zip(zip),
+            None => Records::Session(context.open(&args.session, args.from)?.input.into()),
+        })
+    }
+
+    fn record(&self, at: Reference, form: Form, redaction: Redaction) -> anyhow::Result<String> {
+        match self {
+            Records::Session(input) => at.record(input, form, redaction),
+            Records::Zip(zip) => lookup::record(&zip.input(at.linked)?, at.line, form, redaction),
+        }
+    }
+
+    /// Visits each file, with what stands before its line numbers.
+    fn each(
+        &self,
+        mut visit: impl FnMut(&Input, String) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        let linked: Box<dyn Iterator<Item = anyhow::Result<Input>>> = match self {
+            Records::Session(input) => {
+                visit(input, String::new())?;
+                let linked = input.read(None).map(|session| session.linked).unwrap_or_default();
+                Box::new(linked.into_iter().map(|file| Ok(Input::open(&file.location)?)))
+            }
+            Records::Zip(zip) => {
+                visit(&zip.input(None)?, String::new())?;
+                Box::new((1..=zip.linked()).map(|index| zip.input(Some(index))))
+            }
+        };
+        linked.zip(1..).try_for_each(|(input, index)| visit(&input?, format!("{index}:")))
+    }
+}
+
 pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
-    let is_demo = args.session == Path::new(demo::NAME) && !args.session.is_file();
-    let input =
-        if is_demo { demo::input()? } else { context.open(&args.session, args.from)?.input };
+    let records = Records::open(context, args)?;
     let redaction = handoff::redaction(args.no_redact);
     if let Some(text) = &args.grep {
-        return grep(&input, text, redaction);
+        return grep(&records, text, redaction);
     }
     let form = if args.raw { Form::Raw } else { Form::Readable };
     for (index, reference) in args.line.iter().enumerate() {
         let separator = if index > 0 { "\n" } else { "" };
-        terminal::data(
-            format!("{separator}{}", reference.record(&input, form, redaction)?).as_bytes(),
-        )?;
+        let record = records.record(*reference, form, redaction)?;
+        terminal::data(format!("{separator}{record}").as_bytes())?;
     }
     Ok(())
 }
 
-fn grep(input: &Input, text: &str, redaction: Redaction) -> anyhow::Result<()> {
-    let (mut hits, mut written) = (0, Ok(()));
-    let mut search = |input: &Input, prefix: String| {
+fn grep(records: &Records, text: &str, redaction: Redaction) -> anyhow::Result<()> {
+    let mut hits = 0;
+    records.each(|input, prefix| {
+        let mut written = Ok(());
         lookup::search(input, text, redaction, |hit| {
             hits += 1;
             written =
                 terminal::data(format!("[{prefix}{}] {}\n", hit.line, hit.excerpt).as_bytes());
             written.is_ok()
-        })
-    };
-    search(input, String::new())?;
-    let linked = input.read(None).map(|session| session.linked).unwrap_or_default();
-    for (file, index) in linked.iter().zip(1..) {
-        search(&Input::open(&file.location)?, format!("{index}:"))?;
-    }
-    written?;
+        })?;
+        Ok(written?)
+    })?;
     if hits == 0 {
         bail!("no line holds `{text}`; try fewer words");
     }

@@ -6,6 +6,7 @@ use passdown_sessions::{Event, Stop, Todo, What};
 use crate::cues::{self, Folded};
 use crate::files::Edits;
 use crate::passage::{Passage, Piece, Worth, Writer};
+use crate::prose::Joint;
 use crate::turns::{self, Conversation};
 use crate::{prose, weights, words};
 
@@ -23,6 +24,8 @@ pub(crate) struct Account<'a> {
     pub(crate) writer: &'a Writer<'a>,
     /// The events of the objective and the open request. The messages around them explain them.
     pub(crate) requests: Vec<usize>,
+    /// The tests that have been fixed, whose failure is no longer news.
+    pub(crate) fixed: &'a [String],
 }
 
 /// How announcements such as "I'll run the tests" are treated.
@@ -59,10 +62,11 @@ impl Account<'_> {
                 .get(nth + 1)
                 .filter(|_| room > 0)
                 .and_then(|next| turns::typed(&events[next.events.start]));
+            let verdict = verdict.map(|text| Folded::new(&text[..text.floor_char_boundary(200)]));
             let was_refuted = has_edits
-                && verdict.is_some_and(|text| {
-                    Folded::new(&text[..text.floor_char_boundary(200)]).has(&cues::STILL_BROKEN)
-                });
+                && verdict.as_ref().is_some_and(|verdict| verdict.has(&cues::STILL_BROKEN));
+            let was_accepted =
+                !has_edits && verdict.is_some_and(|verdict| verdict.opens_with(&cues::ASSENT));
             for at in turn.events.clone().rev() {
                 let recency = self.writer.recency(at);
                 let recency = if explanations.contains(&at) {
@@ -73,7 +77,8 @@ impl Account<'_> {
                 match &events[at].what {
                     What::Said { text, .. }
                         if Some(at) == last_word
-                            && (is_last_turn || nth + 2 == self.conversation.turns.len()) =>
+                            && (is_last_turn
+                                || (nth + 2 == self.conversation.turns.len() && !has_edits)) =>
                     {
                         passages.extend(self.last_word(at, text, is_last_turn))
                     }
@@ -90,7 +95,13 @@ impl Account<'_> {
                         } else {
                             Intents::Past
                         };
-                        let weight = if closes { weights::CLOSING } else { weights::MID_TURN };
+                        let weight = if closes && was_accepted {
+                            weights::ACCEPTED
+                        } else if closes {
+                            weights::CLOSING
+                        } else {
+                            weights::MID_TURN
+                        };
                         let pieces = self.pieces(text, weight * recency, intents);
                         let gives_up = pieces.len() <= 3
                             && pieces.iter().any(|piece| {
@@ -138,7 +149,17 @@ impl Account<'_> {
         for sentence in prose::split(&self.writer.clean(text)) {
             let folded = Folded::new(&sentence.text);
             let mut piece = Piece::new(sentence, Worth::Words(0.0));
-            let is_filler = folded.opens_with(&cues::FILLER) || folded.has(&cues::LET_ME);
+            let text = &piece.sentence.text;
+            let is_caption = text.len() < 48
+                && text.split(' ').next().is_some_and(|word| word.ends_with("ing"))
+                && piece.sentence.joint != Joint::Bullet;
+            let is_old_failure = text.contains(" fail")
+                && self.fixed.iter().any(|name| name.len() > 8 && text.contains(name.as_str()))
+                && !folded.has(&cues::VERDICT);
+            let is_filler = is_caption
+                || is_old_failure
+                || folded.opens_with(&cues::FILLER)
+                || folded.has(&cues::LET_ME);
             let is_intent = folded.opens_with(&cues::INTENT);
             let has_cue = folded.has(&cues::INSIGHT);
             let is_part = piece.sentence.needs.is_some();
@@ -157,7 +178,17 @@ impl Account<'_> {
                 _ if is_intent => weights::ASIDE,
                 _ => 1.0,
             };
-            piece.worth = Worth::Words(weight * factor * if has_cue { weights::CUE } else { 1.0 });
+            piece.worth = Worth::Words(
+                weight
+                    * factor
+                    * if folded.has(&cues::VERDICT) {
+                        weights::VERDICT
+                    } else if has_cue {
+                        weights::CUE
+                    } else {
+                        1.0
+                    },
+            );
             pieces.push(piece);
         }
         pieces

@@ -36,22 +36,37 @@ pub(crate) fn is_check(run: &Run<'_>) -> bool {
     run.parts.iter().filter_map(tools::recognise).any(|tool| tool.purpose != Purpose::Start)
 }
 
-/// The checks that still say something, and what blocks the work if one of them fails.
-pub(crate) fn passages(
+pub(crate) struct Ledger {
+    /// The checks that still say something, and what blocks the work if one of them fails.
+    pub(crate) passages: Vec<Passage>,
+    /// The tests that failed once and have passed since.
+    pub(crate) fixed: Vec<String>,
+}
+
+pub(crate) fn ledger(
     events: &[Event],
     runs: &[Run<'_>],
     edits: &Edits,
     writer: &Writer<'_>,
-) -> Vec<Passage> {
+) -> Ledger {
     let checks =
         (0..runs.len()).rev().filter_map(|at| Check::judge(&runs[at], &runs[at + 1..], writer));
     let mut checks: Vec<Check<'_>> = checks.take(NEWEST).collect();
     checks.reverse();
     checks.sort_by_cached_key(|check| check.ended(events));
 
-    let (mut passages, mut shown) = (Vec::new(), 0u8);
+    let (mut passages, mut fixed, mut shown) = (Vec::new(), Vec::new(), 0u8);
     for (at, check) in checks.iter().enumerate().rev() {
-        if checks[at + 1..].iter().any(|later| later.replaces(check)) {
+        if let Some(later) = checks[at + 1..].iter().rfind(|later| later.replaces(check)) {
+            fixed.extend(
+                check
+                    .evidence
+                    .failing
+                    .iter()
+                    .filter(|_| later.status == Status::Pass)
+                    .take(NAMES_SHOWN)
+                    .cloned(),
+            );
             continue;
         }
         let edited = edits.files_after(check.run.index);
@@ -99,7 +114,7 @@ pub(crate) fn passages(
         }
         shown += u8::from(!is_waiting);
     }
-    passages
+    Ledger { passages, fixed }
 }
 
 impl<'a> Check<'a> {
@@ -223,7 +238,11 @@ impl<'a> Check<'a> {
         };
         let words = summaries.iter().map(own).collect::<Vec<_>>().join(", ");
         match (passed, failed) {
-            _ if !words.is_empty() && summaries.len() <= 2 && words.len() < 40 => {
+            _ if !words.is_empty()
+                && summaries.len() <= 2
+                && (*failed == 0 || !words.contains("tests failed"))
+                && words.len() < 40 =>
+            {
                 Some(writer.line(&words, 60))
             }
             (0, 0) => None,
@@ -257,7 +276,7 @@ impl<'a> Check<'a> {
         }
         let shown =
             if failing.is_empty() { ERRORS_SHOWN } else { failing.len().clamp(2, ERRORS_SHOWN) };
-        lines.extend(errors.iter().take(shown).map(|error| writer.line(error, 200)));
+        lines.extend(errors.iter().take(shown).map(|error| writer.line(error, 240)));
         if lines.is_empty() {
             lines.extend(closing.as_ref().map(|line| writer.line(line, 200)));
         }

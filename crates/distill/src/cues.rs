@@ -76,6 +76,11 @@ pub(crate) fn is_question(text: &str) -> bool {
         || text.ends_with("ょうか")
 }
 
+/// Whether a nudge asks for more, and does not just report that the agent may go on.
+pub(crate) fn asks_for_more(text: &str) -> bool {
+    Folded::new(text).has(&CONTINUE)
+}
+
 /// "continue", and its like: a push, not a request.
 pub(crate) fn is_nudge(text: &str) -> bool {
     text.len() < 100
@@ -133,6 +138,9 @@ pub(crate) const ASSENT: Cues = Cues {
         "looks good",
         "lgtm",
         "agreed",
+        "i agree",
+        "i am good with",
+        "im good with",
         "approved",
         "proceed",
         "option",
@@ -266,6 +274,8 @@ const RULE: Cues = Cues {
         "undo",
         "skip",
         "not good enough",
+        "before",
+        "until",
     ],
     unspaced: &[
         "不要",
@@ -686,4 +696,48 @@ pub(crate) const UNDO: Cues = Cues {
 pub(crate) const SHIP: Cues = Cues {
     spaced: &["commit", "push", "merged", "merge it"],
     unspaced: &["提交", "推送", "コミット", "プッシュ", "커밋"],
+};
+
+/// A cause is found, or an option is chosen or ruled out.
+pub(crate) const VERDICT: Cues = Cues {
+    spaced: &[
+        "root cause",
+        "caused by",
+        "turns out",
+        "rejected",
+        "ruled out",
+        "refuted",
+        "reverted",
+        "rolled back",
+        "decided",
+        "decision",
+        "recommendation",
+        "wont work",
+        "didnt work",
+        "dead end",
+        "flaky",
+        "unrelated",
+        "pre existing",
+        "deliberate",
+        "never",
+        "must not",
+    ],
+    unspaced: &[
+        "根本原因",
+        "原因是",
+        "决定",
+        "放弃",
+        "原因は",
+        "採用",
+        "見送",
+        "却下",
+        "원인은",
+        "결정",
+    ],
+};
+
+/// Openings that answer an offer, however much follows them.
+pub(crate) const YES: Cues = Cues {
+    spaced: &["yes", "yeah", "yep", "sure"],
+    unspaced: &["可以", "好的", "はい", "네"],
 };

@@ -17,9 +17,9 @@ const LAST_COMMANDS: usize = 2;
 /// The words that start a command, and what it has done if it succeeds.
 #[rustfmt::skip]
 const EFFECTS: &[(&str, &str)] = &[
-    ("gh pr create", "Opened pull request"), ("gh pr merge", "Merged pull request"),
-    ("gh pr close", "Closed pull request"), ("gh pr comment", "Commented on pull request"),
-    ("gh pr review", "Reviewed pull request"), ("gh pr ready", "Marked ready: pull request"),
+    ("gh pr create", "Opened PR"), ("gh pr merge", "Merged PR"),
+    ("gh pr close", "Closed PR"), ("gh pr comment", "Commented on PR"),
+    ("gh pr review", "Reviewed PR"), ("gh pr ready", "Marked ready: PR"),
     ("gh issue create", "Opened issue"), ("gh issue close", "Closed issue"),
     ("gh issue comment", "Commented on issue"), ("gh release create", "Released"),
     ("gh repo create", "Created repository"), ("gh workflow run", "Started workflow"),
@@ -277,8 +277,7 @@ fn described(
             .join(" "),
         (.., operand) => operand.unwrap_or_default().to_owned(),
     };
-    let words =
-        if part.has(&["--auto"]) { "Set to merge automatically: pull request" } else { words };
+    let words = if part.has(&["--auto"]) { "Set to merge automatically: PR" } else { words };
     let title = part
         .value_of(&["--title", "-t"])
         .filter(|title| *title != subject)
@@ -364,9 +363,15 @@ pub(crate) fn loose_ends(
                 && ((!attempts.is_empty() && !is_made_good) || (is_last && later.is_empty())) =>
             {
                 let evidence = writer.evidence(run.output());
-                let Some(error) = evidence.errors.first().or(evidence.closing.as_ref()) else {
-                    continue;
-                };
+                // A search or a comparison exits with 1 when the answer is merely no.
+                let is_query = run.parts.iter().any(|part| {
+                    matches!(part.program(), "grep" | "rg" | "diff" | "test" | "[" | "ls" | "which")
+                });
+                let brief =
+                    run.output().lines().next().filter(|_| !is_query && run.output().len() < 200);
+                let known =
+                    evidence.errors.first().or(evidence.closing.as_ref()).map(String::as_str);
+                let Some(error) = known.or(brief) else { continue };
                 let text = format!("{} failed: {}", command(), writer.line(error, 140));
                 (Item::new(Field::Blocker, Kind::Error, By::Tool, text), weights::FAILED_CHECK)
             }
@@ -382,20 +387,31 @@ pub(crate) fn loose_ends(
     passages
 }
 
-/// The branch that the session last switched the project's own checkout to.
+/// The branch of the project's checkout, as Git last named it in a switch or a commit.
 pub(crate) fn last_branch(runs: &[Run<'_>], writer: &Writer<'_>) -> Option<String> {
-    runs.iter().rev().find_map(|run| {
-        let switches = |part: &Simple| {
-            is_git(part, "checkout")
-                || is_git(part, "switch")
-                || (part.program() == "gh" && part.has(&["checkout"]))
-        };
-        let at = run.parts.iter().rposition(switches)?;
-        let is_here = run.directory(at).is_none_or(|directory| writer.path(directory) == ".");
-        let line = run
-            .output()
-            .lines()
-            .rfind(|line| line.starts_with("Switched to ") && is_here && !run.event.delegated)?;
-        Some(writer.line(line.split('\'').nth(1)?, 100))
-    })
+    let names_branch = |part: &Simple| {
+        ["checkout", "switch", "commit"].iter().any(|verb| is_git(part, verb))
+            || (part.program() == "gh" && part.has(&["checkout"]))
+    };
+    let (run, _) = runs
+        .iter()
+        .rev()
+        .filter(|run| !run.event.delegated && !run.has_failed() && run.exit().is_some())
+        .find_map(|run| {
+            let at = run
+                .parts
+                .iter()
+                .rposition(|part| names_branch(part) && !part.has(&["-C", "--"]))?;
+            run.directory(at)
+                .is_none_or(|directory| writer.path(directory) == ".")
+                .then_some((run, at))
+        })?;
+    let branch =
+        run.output().lines().rev().find_map(|line| match line.strip_prefix("Switched to ") {
+            Some(rest) => rest.split('\'').nth(1),
+            None => commit(line)
+                .and_then(|_| line[1..].split(' ').next())
+                .filter(|name| *name != "detached"),
+        });
+    branch.map(|branch| writer.line(branch, 100))
 }

@@ -138,7 +138,7 @@ impl Edits {
             .files
             .iter()
             .filter(|(path, file)| {
-                !is_temporary(file) && !(is_outside(path) && file.last_change == Change::Deleted)
+                !(is_temporary(file) || (is_outside(path) && file.last_change == Change::Deleted))
             })
             .map(|(path, file)| (worth(path, file), path, file))
             .collect();

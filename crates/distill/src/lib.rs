@@ -76,7 +76,7 @@ pub fn distill(session: &Session, options: &Options) -> Handoff {
     let mut runs = runs::parse(&session.events);
     let events = &session.events[..Conversation::new(&session.events).length_of_work(&runs)];
     runs.retain(|run| run.index < events.len());
-    let writer = Writer::new(session, events, options.redaction);
+    let writer = Writer::new(session, events, &runs, options.redaction);
 
     let mut packet = Packet::new(Mode::Handoff, "");
     let mut source = source::describe(session, events, options.handle.clone(), &writer);
@@ -142,10 +142,12 @@ fn gather(
     let latest =
         conversation.latest_task(edits, runs, first.filter(|_| !inherits_objective).unwrap_or(0));
     let open = conversation.open_requests();
+    let ledger = checks::ledger(events, runs, edits, writer);
     let account = Account {
         conversation: &conversation,
         edits,
         writer,
+        fixed: &ledger.fixed,
         requests: open.iter().copied().chain(latest).collect(),
     };
     let opening =
@@ -157,7 +159,7 @@ fn gather(
     passages.extend(opening);
     passages.extend(account.passages(limit));
     passages.extend(account.todos(&session.todos));
-    passages.extend(checks::passages(events, runs, edits, writer));
+    passages.extend(ledger.passages);
     passages.extend(effects::passages(events, runs, writer));
     passages.extend(edits.passages(writer));
     if session.records_outcomes {

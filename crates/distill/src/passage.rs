@@ -6,7 +6,8 @@ use passdown_packet::{By, Item, Redaction, clip, printable};
 use passdown_sessions::{Event, Position, Session, What};
 
 use crate::checks::Evidence;
-use crate::prose::{Joint, Sentence};
+use crate::prose::{self, Joint, Sentence};
+use crate::runs::Run;
 use crate::weights;
 use crate::words::{self, Term};
 
@@ -90,8 +91,10 @@ impl Passage {
             text += &sentence.text;
         }
         let has_more = chosen.last().is_some_and(|last| last + 1 < self.pieces.len());
+        let is_broken_off =
+            chosen.last().is_some_and(|last| prose::runs_on(&self.pieces[*last].sentence.text));
         if !text.ends_with('…')
-            && ((has_more && self.item.by == By::User)
+            && ((has_more && (self.item.by == By::User || is_broken_off))
                 || (text.ends_with([':', '：']) && self.item.by == By::Agent))
         {
             text += " …";
@@ -110,7 +113,12 @@ pub(crate) struct Writer<'a> {
 }
 
 impl<'a> Writer<'a> {
-    pub(crate) fn new(session: &'a Session, events: &[Event], redaction: Redaction) -> Writer<'a> {
+    pub(crate) fn new(
+        session: &'a Session,
+        events: &[Event],
+        runs: &'a [Run<'a>],
+        redaction: Redaction,
+    ) -> Writer<'a> {
         let mut age = 0.0;
         let mut ages = vec![0.0; events.len()];
         for (event, own) in events.iter().zip(&mut ages).rev() {
@@ -133,6 +141,9 @@ impl<'a> Writer<'a> {
             && !last.contains("/.git/")
         {
             roots.remove(0);
+        }
+        if let Some(worktree) = other_worktree(events, runs, &roots) {
+            roots = vec![worktree];
         }
         Writer { redaction, roots, ages }
     }
@@ -207,4 +218,24 @@ pub(crate) fn clean(text: &str, redaction: Redaction) -> Cow<'_, str> {
         Cow::Borrowed(text) => redaction.apply(text),
         Cow::Owned(text) => Cow::Owned(redaction.apply(&text).into_owned()),
     }
+}
+
+/// A checkout outside the session's own directory, if the last edits and commands were all there.
+fn other_worktree<'a>(events: &[Event], runs: &'a [Run<'a>], roots: &[&str]) -> Option<&'a str> {
+    const ENOUGH: usize = 3;
+    let edited = events.iter().rev().filter_map(|event| match &event.what {
+        What::Edit { path, .. } if !event.delegated => Some(path),
+        _ => None,
+    });
+    let edited: Vec<&String> = edited.take(ENOUGH).collect();
+    let last = runs.iter().rfind(|run| !run.event.delegated)?;
+    let directory = last.directory(last.parts.len())?.trim_end_matches('/');
+    let is_under = |path: &str, root: &str| {
+        path.strip_prefix(root).is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+    };
+    let is_apart =
+        roots.iter().all(|root| !is_under(directory, root) && !is_under(root, directory));
+    let holds_work = edited.len() == ENOUGH && edited.iter().all(|path| is_under(path, directory));
+    (is_apart && holds_work && !roots.is_empty() && !directory.contains("/tmp/"))
+        .then_some(directory)
 }

@@ -8,7 +8,7 @@ use crate::words;
 
 /// A message this short is one thought, and is kept whole or not at all.
 const SHORT_MESSAGE: usize = 240;
-const LONGEST_SENTENCE: usize = 400;
+
 const LONGEST_PASTED_LINE: usize = 160;
 /// The sentences that are kept from each end of a very long message.
 const EACH_END: usize = 150;
@@ -61,12 +61,7 @@ pub(crate) fn split(message: &str) -> Vec<Part> {
             for (sentence, index) in prose::sentences(line.trim().trim_start_matches("# ")).zip(0..)
             {
                 let joint = if index == 0 { Joint::Line } else { Joint::Space };
-                push(
-                    &clip(sentence, LONGEST_SENTENCE),
-                    joint,
-                    false,
-                    std::mem::take(&mut follows_cut),
-                );
+                push(sentence, joint, false, std::mem::take(&mut follows_cut));
             }
         }
     }

@@ -154,6 +154,8 @@ impl Splitter {
             let opening = &sentence[..sentence.floor_char_boundary(16)];
             let leans = previous
                 .filter(|_| !self.follows_cut && Folded::new(opening).opens_with(&cues::DEPENDENT));
+            let leans =
+                leans.or(previous.filter(|at| *at >= first && runs_on(&self.sentences[*at].text)));
             match self.sentences.len() == first {
                 true => self.push(sentence, joint, needs.or(leans.filter(|_| !is_item))),
                 false => self.push(
@@ -238,7 +240,7 @@ pub(crate) fn sentences(line: &str) -> impl Iterator<Item = &str> {
             } else {
                 i32::from(matches!(c, '(' | '（')) - i32::from(matches!(c, ')' | '）'))
             };
-            let is_enclosed = (in_code || depth > 0) && at < LONGEST_SENTENCE;
+            let is_enclosed = in_code || depth > 0;
             match c {
                 _ if is_enclosed => false,
                 '。' | '！' | '？' => true,
@@ -250,11 +252,32 @@ pub(crate) fn sentences(line: &str) -> impl Iterator<Item = &str> {
                 _ => false,
             }
         };
-        let end = rest.char_indices().find(is_end).map_or(rest.len(), |(at, c)| at + c.len_utf8());
+        let window = &rest[..rest.floor_char_boundary(LONGEST_SENTENCE)];
+        let end = window.char_indices().find(is_end).map(|(at, c)| at + c.len_utf8());
+        let end = end.unwrap_or_else(|| {
+            if window.len() == rest.len() { rest.len() } else { clause_end(window) }
+        });
         let sentence = &rest[..end];
         rest = rest[end..].trim_start();
         (!sentence.is_empty()).then_some(sentence)
     })
+}
+
+/// Where a run-on sentence is best broken.
+fn clause_end(window: &str) -> usize {
+    let after = |mark: &&str| {
+        window
+            .rfind(*mark)
+            .filter(|at| *at > window.len() / 3)
+            .map(|at| at + mark.trim_end().len().max(1))
+    };
+    [". ", "; ", "；", " — ", ", ", "，", "、", " "].iter().find_map(after).unwrap_or(window.len())
+}
+
+/// Whether a sentence was broken off at a clause, and goes on in the next.
+pub(crate) fn runs_on(sentence: &str) -> bool {
+    sentence.len() > LONGEST_SENTENCE / 3
+        && !sentence.ends_with(['.', '!', '?', '。', '！', '？', ':', ';', '；'])
 }
 
 /// A line without emphasis marks and link targets, which cost space and say nothing.

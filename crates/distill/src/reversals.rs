@@ -55,7 +55,17 @@ pub(crate) fn link(passages: &mut [Passage]) {
                 .iter()
                 .take(NEARBY)
                 .position(|piece| shared(piece) >= enough);
-            piece.or((distance == 0 && corrects).then_some(0)).map(|piece| (later, piece))
+            // A rule is most often amended in the very next message, and in everyday words.
+            let amends = || {
+                passages[at].item.kind == Kind::Instruction
+                    && passages[later].pieces[0]
+                        .terms
+                        .iter()
+                        .any(|term| passages[at].pieces[0].terms.contains(term))
+            };
+            piece
+                .or((distance == 0 && (corrects || amends())).then_some(0))
+                .map(|piece| (later, piece))
         });
     }
 }

@@ -62,7 +62,8 @@ impl Run<'_> {
     pub(crate) fn hands_off(&self) -> bool {
         self.parts.iter().any(|part| {
             let is_lookup =
-                matches!(part.operands().next(), Some("show" | "resume" | "list" | "demo"));
+                matches!(part.operands().next(), Some("show" | "resume" | "list" | "demo"))
+                    || part.has(&["--other"]);
             (part.program() == "passdown" && !is_lookup)
                 || part.writes.iter().any(|path| path.ends_with(".badger-handoff"))
         })

@@ -17,7 +17,9 @@ pub(crate) fn describe(
     let mut source = named(session, &session.id);
     source.path = session.location.as_ref().map(ToString::to_string);
     source.cwd = writer.root().map(str::to_owned);
-    source.branch = session.branch.clone().filter(|branch| branch != "HEAD");
+    let is_own_directory =
+        session.cwd.as_ref().is_none_or(|cwd| cwd.starts_with(writer.root().unwrap_or_default()));
+    source.branch = session.branch.clone().filter(|branch| branch != "HEAD" && is_own_directory);
     let seconds =
         session.started.zip(session.ended).map(|(start, end)| end.as_second() - start.as_second());
     source.minutes = seconds.and_then(|seconds| u64::try_from(seconds / 60).ok());

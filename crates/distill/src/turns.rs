@@ -174,6 +174,18 @@ impl<'a> Conversation<'a> {
                 );
             }
             let opener = typed(&self.events[turn.events.start]);
+            // After a finished turn, "keep going" is a request of its own.
+            let follows_answer = self
+                .turns
+                .len()
+                .checked_sub(age + 2)
+                .is_some_and(|previous| self.turns[previous].is_answered);
+            if open.len() == before
+                && follows_answer
+                && opener.as_ref().is_some_and(|text| cues::asks_for_more(text))
+            {
+                open.push(turn.events.start);
+            }
             is_continued = open.len() == before && opener.is_some();
             if opener
                 .is_some_and(|text| Folded::new(opening_of(&text)).opens_with(&cues::WITHDRAWAL))
@@ -234,7 +246,11 @@ impl<'a> Conversation<'a> {
                 Some(shipped) if has_edits || is_unfinished || own_end - at >= TASK_EVENTS => {
                     requests.iter().copied().find(|opener| opener > shipped)
                 }
-                _ if has_edits && self.turns_elsewhere(edits, start.max(after), at) => Some(at),
+                _ if has_edits && self.turns_elsewhere(edits, start.max(after), at) => requests
+                    [..=nth]
+                    .iter()
+                    .copied()
+                    .rfind(|opener| *opener > start && !self.assents(*opener)),
                 _ => None,
             };
             if let Some(task) = task {
@@ -242,6 +258,11 @@ impl<'a> Conversation<'a> {
             }
         }
         latest
+    }
+
+    fn assents(&self, at: usize) -> bool {
+        typed(&self.events[at])
+            .is_some_and(|text| Folded::new(opening_of(&text)).opens_with(&cues::YES))
     }
 
     /// Whether the work from `at` to the end has little to do with the task that began at `start`.

@@ -81,7 +81,8 @@ pub(crate) fn passages(
                     continue;
                 }
                 let Some(typed) = turns::typed(event) else { continue };
-                let is_repeat = !seen.insert(text.as_str()) && !turns::is_reply(text);
+                let is_repeat = !seen.insert(text.as_str())
+                    && (!turns::is_reply(text) || requests.open.contains(&at));
                 let message =
                     Message { conversation, writer, at, text: &writer.clean(&typed), ageing };
                 let is_open = requests.open.contains(&at);
@@ -122,7 +123,11 @@ impl Message<'_> {
     ) -> Passage {
         let mut item = Item::new(field, kind, By::User, "");
         item.status = status;
-        if turns::is_reply(self.text) && kind != Kind::Message {
+        let leans = turns::is_reply(self.text)
+            || (field != Field::Decisions
+                && Folded::new(&self.text[..self.text.floor_char_boundary(16)])
+                    .opens_with(&cues::YES));
+        if leans && kind != Kind::Message {
             let length = if field == Field::Decisions { 160 } else { 320 };
             let offer = self.conversation.offer_before(self.at);
             item.context =

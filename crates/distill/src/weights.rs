@@ -35,6 +35,8 @@ pub(crate) const LAST_WORD: f32 = 1.5;
 pub(crate) const PLAN: f32 = 1.0;
 /// The message with which the agent ended a turn.
 pub(crate) const CLOSING: f32 = 1.0;
+/// The same, if the user then agreed to it.
+pub(crate) const ACCEPTED: f32 = 1.3;
 /// What the agent said along the way.
 pub(crate) const MID_TURN: f32 = 1.2;
 /// The factor for the agent's messages just before and after the objective or the open request.
@@ -43,6 +45,8 @@ pub(crate) const EXPLANATION: f32 = 1.2;
 pub(crate) const ASIDE: f32 = 0.4;
 /// The factor for a sentence with a word such as "because" or "instead".
 pub(crate) const CUE: f32 = 1.2;
+/// The same for a word such as "root cause" or "rejected".
+pub(crate) const VERDICT: f32 = 2.0;
 /// The factor for a term that names something: an identifier, a path or a number.
 pub(crate) const NAME: f32 = 1.5;
 /// The factor for a term that is in the objective or the last exchange.

@@ -1,9 +1,19 @@
 //! The five steps that end a handoff.
 
-use crate::{Field, Kind, Mode, Packet};
+use crate::{By, Field, Kind, Mode, Packet};
 
 /// A typed objective and next action appear word for word. Distilled ones are pointed to.
 pub(crate) fn steps(packet: &Packet) -> [String; 5] {
+    if is_free_form(packet) {
+        let steps = [
+            "Take in the text above.",
+            inspect(packet),
+            "Keep to its decisions.",
+            "Deal with any blocker that it names.",
+            "Take the next action that it names.",
+        ];
+        return steps.map(str::to_owned);
+    }
     let objective = match typed(packet, Field::Objective) {
         Some(text) => format!("Take in the objective: {text}"),
         None => "Take in the Objective.".to_owned(),
@@ -21,8 +31,14 @@ pub(crate) fn steps(packet: &Packet) -> [String; 5] {
     ]
 }
 
+/// Someone else's frame has no fields, so nothing can be said about what it lacks.
+fn is_free_form(packet: &Packet) -> bool {
+    matches!(&packet.items[..], [item] if (item.by, item.kind) == (By::Author, Kind::Message))
+}
+
 fn typed(packet: &Packet, field: Field) -> Option<&str> {
-    let mut typed = packet.field(field).filter(|item| item.is_typed() && item.kind != Kind::Note);
+    let mut typed =
+        packet.field(field).filter(|item| item.is_typed() && item.kind == field.typed_kind());
     typed.next().map(|item| item.text.as_str())
 }
 

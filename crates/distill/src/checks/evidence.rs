@@ -181,6 +181,8 @@ impl Evidence {
                 && let Some(error) = evidence.errors.last_mut()
             {
                 *error += &format!(" {line}");
+            } else if let Some(error) = explained_error(&mut evidence.errors, line) {
+                *error += &format!("; {line}");
             } else if let Some((passed, failed)) = counts(line) {
                 is_listing_failures |= line.ends_with(" failing");
                 evidence.count(line, passed, failed);
@@ -275,6 +277,14 @@ impl Evidence {
     pub(super) fn shows_failure(&self) -> bool {
         self.failed > 0 || self.is_fatal || !self.failing.is_empty()
     }
+}
+
+/// The error that a line such as `Expected: 1` or `left: 2` belongs to.
+fn explained_error<'a>(errors: &'a mut [String], line: &str) -> Option<&'a mut String> {
+    let explains = ["Expected", "Received", "left:", "right:", "expected:", "actual:", "got:"]
+        .iter()
+        .any(|opening| line.starts_with(opening));
+    errors.last_mut().filter(|error| explains && error.len() < LONGEST_LINE / 2)
 }
 
 /// Most lines hold none of these, which spares the search for each mark.

@@ -55,7 +55,10 @@ pub(super) fn decide(
     }
     match exit {
         None => (Status::Unknown, "no result is recorded"),
-        _ if evidence.is_pending && purpose == Purpose::Ci => {
+        _ if evidence.is_pending
+            && purpose == Purpose::Ci
+            && !(owns_exit && exit == Some(Exit::Code(0))) =>
+        {
             (Status::Unknown, "some jobs were still pending")
         }
         Some(Exit::Running) if evidence.passed > 0 && !evidence.summaries.is_empty() => {

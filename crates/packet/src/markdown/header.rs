@@ -15,8 +15,7 @@ const REVIEW: &str = "You are asked for an independent review, not to continue t
 pub(super) fn render(packet: &Packet, audience: Audience) -> String {
     let mut out = format!("{TITLE}{}\n", quote::inline(&packet.title));
     if let Some(source) = &packet.source {
-        let state =
-            [origin(source, audience), stop(packet, source).into(), last_check(packet).into()];
+        let state = [origin(source, audience), stop(packet, source), last_check(packet).into()];
         let _ = writeln!(out, "{}", state.concat());
     }
     out += RECORD;
@@ -56,7 +55,7 @@ pub(super) fn read(line: &str, packet: &mut Packet) {
     let handle = line.split_once(SHOW).and_then(|(_, rest)| rest.rsplit_once(" n`"));
     let handle = handle.and_then(|(quoted, _)| shlex::split(&quote::undo(quoted))?.pop());
     if let Some(rest) = line.strip_prefix("From ") {
-        packet.source = read_name(rest);
+        packet.source = read_name(rest).map(|source| read_state(rest, source));
     } else if line.starts_with(RECORD) {
         let modes = [(DESIGN, Mode::Design), (REVIEW, Mode::Review)];
         packet.mode =
@@ -111,17 +110,44 @@ fn origin(source: &Source, audience: Audience) -> String {
     out + "."
 }
 
-fn stop(packet: &Packet, source: &Source) -> &'static str {
-    match (source.stopped, packet.has_open(Kind::Request)) {
-        (None, _) => "",
-        (Some(Stopped::Finished), _) => " The agent had ended its turn.",
-        (Some(Stopped::MidTurn), _) => " Stopped in the middle of a turn.",
-        (Some(Stopped::Interrupted), _) => " Interrupted by the user.",
-        (Some(Stopped::UsageLimit), true) => " Stopped by a usage limit, mid-request.",
-        (Some(Stopped::UsageLimit), false) => " Stopped by a usage limit.",
-        (Some(Stopped::Error), true) => " Stopped by an error, mid-request.",
-        (Some(Stopped::Error), false) => " Stopped by an error.",
+/// The sentence for each way of stopping, without its full stop.
+const STOPS: [(Stopped, &str); 5] = [
+    (Stopped::Finished, " The agent had ended its turn"),
+    (Stopped::MidTurn, " Stopped mid-turn"),
+    (Stopped::Interrupted, " Interrupted by the user"),
+    (Stopped::UsageLimit, " Stopped by a usage limit"),
+    (Stopped::Error, " Stopped by an error"),
+];
+
+fn stop(packet: &Packet, source: &Source) -> String {
+    let Some((stopped, words)) = STOPS.iter().find(|(stopped, _)| Some(*stopped) == source.stopped)
+    else {
+        return String::new();
+    };
+    let is_mid_request =
+        matches!(stopped, Stopped::UsageLimit | Stopped::Error) && packet.has_open(Kind::Request);
+    format!("{words}{}.", if is_mid_request { ", mid-request" } else { "" })
+}
+
+/// Undoes [`origin`] and [`stop`].
+fn read_state(line: &str, mut source: Source) -> Source {
+    let stop = STOPS.iter().find_map(|(stopped, words)| Some((*stopped, line.rfind(words)?)));
+    let end =
+        stop.map(|(_, at)| at).or_else(|| line.rfind(" The last check")).unwrap_or(line.len());
+    let mut origin = line[..end].strip_suffix('.').unwrap_or(&line[..end]);
+    source.stopped = stop.map(|(stopped, _)| stopped);
+    for (words, value) in [(", on branch ", &mut source.branch), (", in ", &mut source.cwd)] {
+        if let Some((before, found)) = origin.split_once(words) {
+            (origin, *value) = (before, Some(quote::undo(found)));
+        }
     }
+    let duration = origin.rsplit_once(", ").and_then(|(_, duration)| duration.split_once(' '));
+    source.minutes = duration.and_then(|(count, unit)| {
+        let (_, minutes) =
+            [("min", 1), ("h", 60), ("days", 1440)].into_iter().find(|(name, _)| *name == unit)?;
+        count.parse::<u64>().ok()?.checked_mul(minutes)
+    });
+    source
 }
 
 fn last_check(packet: &Packet) -> &'static str {

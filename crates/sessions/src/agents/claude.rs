@@ -1,6 +1,6 @@
 //! Claude Code: `~/.claude/projects/SLUG/ID.jsonl`, a tree of records with subagents beside it.
 
-mod prompt;
+pub(super) mod prompt;
 mod queue;
 mod record;
 mod reply;

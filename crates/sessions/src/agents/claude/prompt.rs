@@ -66,12 +66,12 @@ const LOCAL_COMMANDS: &[&str] = &[
     "vim",
 ];
 
-pub(super) fn is_summary(text: &str) -> bool {
+pub(crate) fn is_summary(text: &str) -> bool {
     text.starts_with("This session is being continued from a previous conversation")
 }
 
 /// The words that the user typed. A slash command is rebuilt as `/name arguments`.
-pub(super) fn typed(blocks: &[Cow<'_, str>]) -> Option<String> {
+pub(crate) fn typed(blocks: &[Cow<'_, str>]) -> Option<String> {
     let is_harness = |text: &str| HARNESS.iter().any(|opening| text.starts_with(opening));
     let blocks: Vec<&str> =
         blocks.iter().map(|block| block.trim()).filter(|text| !is_harness(text)).collect();
@@ -91,7 +91,7 @@ fn is_local_command(word: &str) -> bool {
 }
 
 /// Approving a plan can start a fresh session, whose first message is the agent's own plan.
-pub(super) fn step(typed: String) -> Step {
+pub(crate) fn step(typed: String) -> Step {
     match typed.strip_prefix(APPROVED_PLAN).and_then(|rest| rest.split_once(AFTER_PLAN)) {
         Some((plan, _)) => {
             Step::Event(What::Proposal { text: plan.trim().to_owned(), approved: true })
