@@ -13,7 +13,6 @@ mod lookup;
 mod output;
 mod picker;
 mod program;
-#[allow(dead_code)]
 mod saved;
 mod setup;
 mod terminal;

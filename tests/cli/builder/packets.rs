@@ -42,6 +42,9 @@ fn with_its_conversation_a_zip_can_be_looked_into_on_another_machine() {
     assert!(unzip(&zip).values().all(|text| !text.contains(SECRET)));
 
     assert_has(&there.run(&["resume", "out.zip"]).ok(), &["`passdown show ", "out.zip"]);
+    let original = here.run(&["show", "cart", "5"]).ok();
+    assert_has(&there.run(&["show", "out.zip", "5"]).ok(), &[&original, "[REDACTED:"]);
+    assert_has(&there.run(&["show", "out.zip", "--grep", "3 passed"]).ok(), &["[5] "]);
 
     there.run(&["resume", "out.zip", "--with-conversation", "-o", "again.zip"]).ok();
     let again = unzip(&there.project.join("again.zip"));
