@@ -95,13 +95,8 @@ impl Account<'_> {
                         } else {
                             Intents::Past
                         };
-                        let weight = if closes && was_accepted {
-                            weights::ACCEPTED
-                        } else if closes {
-                            weights::CLOSING
-                        } else {
-                            weights::MID_TURN
-                        };
+                        let weight =
+                            if closes && was_accepted { weights::ACCEPTED } else { weights::AGENT };
                         let pieces = self.pieces(text, weight * recency, intents);
                         let gives_up = pieces.len() <= 3
                             && pieces.iter().any(|piece| {
@@ -123,8 +118,7 @@ impl Account<'_> {
                     // Once the agent has spoken again, its own words carry what mattered.
                     What::Report(text) if reports < NEWEST_REPORTS && Some(at) > last_word => {
                         reports += 1;
-                        let mut pieces =
-                            self.pieces(text, weights::MID_TURN * recency, Intents::Past);
+                        let mut pieces = self.pieces(text, weights::AGENT * recency, Intents::Past);
                         pieces.truncate(REPORT_SENTENCES);
                         passages.push(self.passage(Field::Decisions, Kind::Message, at, pieces));
                     }

@@ -692,9 +692,9 @@ pub(crate) const UNDO: Cues = Cues {
     unspaced: &["撤销", "改回", "恢复", "回滚", "戻して", "やめ", "되돌"],
 };
 
-/// The user asks for finished work to be shipped, which is no new task.
+/// The user asks for finished work to be shipped or tidied away, which is no new task.
 pub(crate) const SHIP: Cues = Cues {
-    spaced: &["commit", "push", "merged", "merge it"],
+    spaced: &["commit", "push", "merged", "merge it", "clean up", "cleanup"],
     unspaced: &["提交", "推送", "コミット", "プッシュ", "커밋"],
 };
 

@@ -351,7 +351,8 @@ pub(crate) fn loose_ends(
         let (mut item, priority) = match run.exit() {
             _ if checks::is_check(run) && attempts.is_empty() => continue,
             None | Some(Exit::Running | Exit::Killed)
-                if is_last || (!attempts.is_empty() && !is_made_good && run.exit().is_some()) =>
+                if (is_last && !run.only_looks())
+                    || (!attempts.is_empty() && !is_made_good && run.exit().is_some()) =>
             {
                 let text = format!(
                     "{} was started, and no result is recorded. Check before repeating it.",

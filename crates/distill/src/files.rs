@@ -107,7 +107,12 @@ impl Edits {
 
     /// The number of files that were edited after an event.
     pub(crate) fn files_after(&self, index: usize) -> usize {
-        self.files.values().filter(|file| file.last.0 > index).count()
+        // Notes in a tool's own hidden folder change nothing that a check looks at.
+        let is_note = |path: &str| {
+            path.ends_with(".md")
+                && (path.starts_with('~') || (path.starts_with('.') && !path.starts_with("..")))
+        };
+        self.files.iter().filter(|(path, file)| file.last.0 > index && !is_note(path)).count()
     }
 
     /// The file of each edit among these events.

@@ -153,9 +153,9 @@ impl Inherited {
                 (_, _, By::Tool | By::Author) => Worth::Fixed(weights::FILE * age / 2.0),
                 (Field::Transcript, _, By::Agent) => {
                     (item.field, item.kind) = (Field::Decisions, Kind::Finding);
-                    Worth::Words(weights::CLOSING * age)
+                    Worth::Words(weights::AGENT * age)
                 }
-                (_, _, By::Agent) => Worth::Words(weights::CLOSING * age),
+                (_, _, By::Agent) => Worth::Words(weights::AGENT * age),
             };
             self.relink(&mut item, linked);
             let text = std::mem::take(&mut item.text);

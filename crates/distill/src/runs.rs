@@ -48,6 +48,23 @@ impl Run<'_> {
         change.and_then(|cd| cd.operands().next()).or(self.command.directory.as_deref())
     }
 
+    /// Whether it plainly changes nothing, so that running it twice does no harm.
+    pub(crate) fn only_looks(&self) -> bool {
+        let looks = |part: &Simple| match part.program() {
+            "cat" | "cd" | "echo" | "find" | "grep" | "head" | "jq" | "ls" | "nl" | "ps"
+            | "pwd" | "rg" | "sleep" | "tail" | "wc" => true,
+            "sed" => part.has(&["-n"]),
+            "git" | "gh" => part
+                .operands()
+                .take(2)
+                .any(|verb| matches!(verb, "status" | "diff" | "log" | "show" | "view" | "list")),
+            _ => part.has(&["--help", "--version"]),
+        };
+        self.parts
+            .iter()
+            .all(|part| part.writes.iter().all(|path| path == "/dev/null") && looks(part))
+    }
+
     /// Whether work was committed, pushed or merged.
     pub(crate) fn ships(&self) -> bool {
         let ships = |part: &Simple| match part.program() {

@@ -13,7 +13,7 @@ pub(crate) const FAILED_CHECK: f32 = 3.0;
 pub(crate) const EARLIER_CHECK: f32 = 1.2;
 pub(crate) const EFFECT: f32 = 4.0;
 pub(crate) const FILE: f32 = 3.0;
-pub(crate) const OPEN_TODO: f32 = 3.0;
+pub(crate) const OPEN_TODO: f32 = 4.0;
 pub(crate) const DONE_TODO: f32 = 0.6;
 pub(crate) const LAST_COMMAND: f32 = 0.8;
 /// How quickly each further entry of such a list matters less.
@@ -24,21 +24,19 @@ pub(crate) const LIST_DECAY: f32 = 0.45;
 /// The rest of the objective and of the open request.
 pub(crate) const REQUEST: f32 = 5.0;
 /// The user's rules, corrections, answers and refusals.
-pub(crate) const RULE: f32 = 4.0;
+pub(crate) const RULE: f32 = 4.5;
 /// Anything else that the user said.
-pub(crate) const USER: f32 = 2.2;
+pub(crate) const USER: f32 = 2.3;
 /// The factor for a question of the user's, which the agent has answered since.
-pub(crate) const QUESTION: f32 = 0.5;
+pub(crate) const QUESTION: f32 = 0.35;
 /// The agent's last message.
 pub(crate) const LAST_WORD: f32 = 1.5;
 /// An approved plan, or a summary that stands in for lost turns.
 pub(crate) const PLAN: f32 = 1.0;
-/// The message with which the agent ended a turn.
-pub(crate) const CLOSING: f32 = 1.0;
-/// The same, if the user then agreed to it.
-pub(crate) const ACCEPTED: f32 = 1.3;
-/// What the agent said along the way.
-pub(crate) const MID_TURN: f32 = 1.2;
+/// Anything else that the agent said.
+pub(crate) const AGENT: f32 = 1.1;
+/// A proposal that the user then agreed to.
+pub(crate) const ACCEPTED: f32 = 1.4;
 /// The factor for the agent's messages just before and after the objective or the open request.
 pub(crate) const EXPLANATION: f32 = 1.2;
 /// A subagent's report, and the agent's announcements of what it is about to do.
@@ -46,9 +44,9 @@ pub(crate) const ASIDE: f32 = 0.4;
 /// The factor for a sentence with a word such as "because" or "instead".
 pub(crate) const CUE: f32 = 1.2;
 /// The same for a word such as "root cause" or "rejected".
-pub(crate) const VERDICT: f32 = 2.0;
+pub(crate) const VERDICT: f32 = 1.8;
 /// The factor for a term that names something: an identifier, a path or a number.
-pub(crate) const NAME: f32 = 1.5;
+pub(crate) const NAME: f32 = 1.8;
 /// The factor for a term that is in the objective or the last exchange.
 pub(crate) const FOCUS: f32 = 1.3;
 /// The factor for a term each time that it has been said already.
@@ -56,7 +54,7 @@ pub(crate) const COVERED: f32 = 0.7;
 /// The factor for a sentence that goes on from one that is kept.
 pub(crate) const COHESION: f32 = 1.2;
 /// Each piece counts as this many characters longer, so that whole thoughts beat fragments.
-pub(crate) const FRAGMENT: f32 = 30.0;
+pub(crate) const FRAGMENT: f32 = 20.0;
 /// At the default budget, a piece below this priority is left out even if there is room.
 pub(crate) const FLOOR: f32 = 0.08;
 /// How quickly each further piece of one message matters less.
@@ -67,4 +65,4 @@ pub(crate) const HALF_AGE: f32 = 3.5;
 /// The user's words age as the agent's to this power.
 pub(crate) const USER_AGEING: f32 = 0.8;
 /// A long turn ages what came before it: this many of the agent's messages count as one turn.
-pub(crate) const MESSAGES_PER_TURN: f32 = 8.0;
+pub(crate) const MESSAGES_PER_TURN: f32 = 6.0;
