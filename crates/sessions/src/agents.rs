@@ -1,13 +1,23 @@
 //! The registry of readers. A new agent is one module and one line in [`AGENTS`].
 
+mod aider;
+mod chat;
 mod claude;
+mod claude_export;
+mod cline;
 mod codex;
 mod copilot;
+mod cursor;
+mod editors;
+mod exports;
 mod gemini;
 mod genai;
+mod messages;
 mod opencode;
 mod pi;
 mod qwen;
+mod specstory;
+mod vscode;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -24,13 +34,24 @@ use crate::{Environment, Error, Input};
 
 /// Each agent's reader of JSON Lines, and its other formats. The first to claim a file has it.
 static AGENTS: &[Agent] = &[
-    Agent(&claude::READER, &[]),
+    Agent(&claude::READER, claude_export::FORMATS),
     Agent(&codex::READER, &[]),
     Agent(&gemini::READER, gemini::FORMATS),
     Agent(&opencode::READER, opencode::FORMATS),
     Agent(&pi::READER, &[]),
     Agent(&copilot::READER, &[]),
     Agent(&qwen::READER, &[]),
+    Agent(&cursor::READER, cursor::FORMATS),
+    Agent(&vscode::READER, vscode::FORMATS),
+    Agent(&cline::ROO, cline::FORK_FORMATS),
+    Agent(&cline::KILO, cline::FORK_FORMATS),
+    Agent(&cline::READER, cline::FORMATS),
+    Agent(&aider::READER, aider::FORMATS),
+    Agent(&specstory::READER, specstory::FORMATS),
+    Agent(&exports::CHATGPT, exports::CHATGPT_FORMATS),
+    Agent(&exports::CLAUDE_AI, exports::CLAUDE_AI_FORMATS),
+    Agent(&messages::READER, messages::FORMATS),
+    Agent(&chat::READER, chat::FORMATS),
 ];
 
 pub(crate) struct Reader {
@@ -93,6 +114,11 @@ impl Agent {
 
     pub(crate) fn reader(self) -> &'static Reader {
         self.0
+    }
+
+    /// Whether its files are copies of other agents' sessions, under their ids.
+    pub(crate) fn is_recorder(self) -> bool {
+        std::ptr::eq(self.0, &specstory::READER)
     }
 
     pub(crate) fn formats(self) -> &'static [Format] {

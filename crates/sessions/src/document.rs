@@ -22,12 +22,20 @@ pub(crate) struct Document {
 }
 
 impl Input {
-    /// The whole file, with plain line breaks and no byte order mark.
+    /// The file with plain line breaks and no byte order mark. A listing gets only its two ends.
     pub(crate) fn text(&self) -> Result<&str, Error> {
         if let Some(text) = self.text.get() {
             return Ok(text);
         }
-        let text = self.whole()?;
+        let text = match self.extent {
+            Extent::Ends if self.length > 4 * GLANCE && self.magic.first() != Some(&b'{') => {
+                let tail = decode(&self.tail(GLANCE)?);
+                let tail = tail.split_once('\n').map_or("", |split| split.1);
+                // The closing tag ends any block that the cut left open.
+                format!("{}\n</tool-use>\n{tail}", decode(&self.head(GLANCE as usize)?))
+            }
+            _ => self.whole()?,
+        };
         let text = text.trim_start_matches('\u{feff}');
         let break_ = if text.contains('\n') { "" } else { "\n" };
         Ok(self.text.get_or_init(|| text.replace("\r\n", "\n").replace('\r', break_)))
@@ -44,6 +52,12 @@ impl Input {
             }
         };
         Ok(Raw::new(&document.json))
+    }
+
+    fn tail(&self, size: u64) -> Result<Vec<u8>, Error> {
+        let mut tail = vec![0; size as usize];
+        self.read_at(self.length - size, &mut tail).map_err(Error::io(&self.name))?;
+        Ok(tail)
     }
 
     fn whole(&self) -> Result<String, Error> {
@@ -79,8 +93,7 @@ impl Input {
         let mut size = GLANCE;
         while size * 4 < self.length.min(LIMIT) {
             let head = self.head(size as usize)?;
-            let mut tail = vec![0; size as usize];
-            self.read_at(self.length - size, &mut tail).map_err(Error::io(&self.name))?;
+            let tail = self.tail(size)?;
             if let Some((end, closing)) = last_boundary(&head)
                 && let Some(start) = first_boundary(&tail, closing)
             {
@@ -114,9 +127,11 @@ pub(crate) fn start(text: &str) -> Option<usize> {
         (inner.is_empty() || inner.starts_with(['"', '{', '[', ']', '}']))
             .then(|| text.len() - rest.len())
     })?;
-    let first_line = text[start..].split_once('\n');
-    let is_lines = first_line.is_some_and(|(_, rest)| rest.starts_with("{\"type\""))
-        || first_line.is_some_and(|(line, rest)| !rest.trim().is_empty() && check(line).is_ok());
+    let is_lines = text[start..].split_once('\n').is_some_and(|(line, rest)| {
+        let is_record = |line: &str| line.starts_with("{\"") && !line.trim_end().ends_with('[');
+        (is_record(line) && is_record(rest.lines().next().unwrap_or_default()))
+            || (!rest.trim().is_empty() && check(line).is_ok())
+    });
     (!is_lines).then_some(start)
 }
 

@@ -50,10 +50,14 @@ impl Environment {
 
     /// The path in a variable, with a leading `~` expanded.
     pub fn path(&self, name: &str) -> Option<PathBuf> {
-        let value = self.variables.get(&OsString::from(name)).filter(|value| !value.is_empty())?;
-        match (Path::new(value).strip_prefix("~"), self.home()) {
+        self.expand(self.variables.get(&OsString::from(name))?)
+    }
+
+    pub(crate) fn expand(&self, path: impl AsRef<Path>) -> Option<PathBuf> {
+        let path = Some(path.as_ref()).filter(|path| !path.as_os_str().is_empty())?;
+        match (path.strip_prefix("~"), self.home()) {
             (Ok(rest), Some(home)) => Some(home.join(rest)),
-            _ => Some(value.into()),
+            _ => Some(path.into()),
         }
     }
 

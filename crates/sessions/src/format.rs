@@ -10,7 +10,7 @@ use crate::lines::Extent;
 use crate::lines::block::{self, Line};
 use crate::lines::repair;
 use crate::session::{Draft, Facts};
-use crate::{Agent, Error, Input, database, document};
+use crate::{Agent, Error, Input, Location, database, document, project};
 
 /// The lines that are looked at before a format counts as unknown.
 const DETECTION_LINES: usize = 500;
@@ -32,29 +32,31 @@ pub(crate) enum Claims {
     Document(fn(&Object<'_>) -> bool),
     /// A query that can be prepared only against this format's tables.
     Database(&'static str),
+    /// The first bytes of a file, for JSON Lines that must be unpacked before they can be read.
+    Opening(&'static str),
     /// The first line of the opening that can only be this format's. One transcript can quote
     /// another, so the earliest claim wins.
-    #[expect(dead_code)]
     Text(fn(&str) -> Option<usize>),
 }
 
-/// How the session with a given id is read. The id is empty where a file holds only one.
 pub(crate) enum Body {
-    /// Into records, which the agent's line reader then reads.
+    /// Unpacks the session with this id, which is empty where a file holds only one. The agent's
+    /// line reader then reads the records.
     Records(fn(&Input, &str) -> Result<Records, Error>),
-    #[expect(dead_code)]
-    Text(fn(&str, &str) -> Draft),
+    Text(fn(&str) -> Draft),
 }
 
 /// One session's messages as JSON Lines, and what the rest of its file says about it.
 pub(crate) struct Records {
     pub(crate) facts: Facts,
+    /// The ids of its subagents' sessions in the same file.
+    pub(crate) subagents: Vec<String>,
     lines: Vec<u8>,
 }
 
 impl Records {
     pub(crate) fn new(facts: Facts) -> Records {
-        Records { facts, lines: Vec::new() }
+        Records { facts, subagents: Vec::new(), lines: Vec::new() }
     }
 
     /// The elements of an array.
@@ -71,10 +73,26 @@ impl Records {
         self.lines.push(b'\n');
     }
 
-    pub(crate) fn take_input(&mut self, source: &Input) -> Input {
-        source.with_bytes(std::mem::take(&mut self.lines))
+    pub(crate) fn into_input(self, source: &Input) -> Input {
+        source.with_bytes(self.lines)
+    }
+
+    /// Reads only as much as a listing needs.
+    pub(crate) fn glance(self, source: &Input, read: impl ReadLines) -> Result<Draft, Error> {
+        self.read(source, Extent::Ends, read)
+    }
+
+    fn read(self, source: &Input, extent: Extent, read: impl ReadLines) -> Result<Draft, Error> {
+        let mut lines = source.with_bytes(self.lines);
+        lines.extent = extent;
+        let mut draft = read(&lines)?;
+        draft.facts.extend(self.facts);
+        Ok(draft)
     }
 }
+
+pub(crate) trait ReadLines: Fn(&Input) -> Result<Draft, Error> {}
+impl<F: Fn(&Input) -> Result<Draft, Error>> ReadLines for F {}
 
 /// Whose a file is, and its format unless that is JSON Lines.
 #[derive(Clone, Copy)]
@@ -88,15 +106,21 @@ impl Layout {
         let read_lines = self.agent.reader().read;
         match self.format.map(|format| &format.body) {
             None => read_lines(input),
-            Some(Body::Text(read)) => Ok(read(input.text()?, id)),
+            Some(Body::Text(read)) => {
+                let mut draft = read(input.text()?);
+                draft.facts.saw_cwd(&input.path().and_then(project::holding).unwrap_or_default());
+                Ok(draft)
+            }
             Some(Body::Records(unpack)) => {
                 let mut records = unpack(input, id)?;
-                let mut lines = records.take_input(input);
-                if let Some(location) = lines.location.as_mut().filter(|_| !id.is_empty()) {
-                    location.key = Some(id.to_owned());
-                }
-                let mut draft = read_lines(&lines)?;
-                draft.facts.extend(records.facts);
+                let subagents = std::mem::take(&mut records.subagents);
+                let mut draft = records.read(input, input.extent, read_lines)?;
+                let helper = |id: String| {
+                    let helper = unpack(input, &id)?.read(input, input.extent, read_lines)?;
+                    let path = input.path().unwrap_or("-".as_ref()).to_owned();
+                    Ok((Location { path, key: Some(id) }, helper))
+                };
+                draft.fold_in(subagents.into_iter().map(helper).collect::<Result<_, Error>>()?);
                 Ok(draft)
             }
         }
@@ -122,7 +146,12 @@ impl Input {
         let found = |(agent, format)| Layout { agent, format: Some(format) };
         let unknown = || Error::UnknownFormat { name: self.name.clone() };
 
-        if self.magic == database::MAGIC {
+        let magic = self.magic.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.magic);
+        let opens = |format: &Format| matches!(format.claims, Claims::Opening(bytes) if magic.starts_with(bytes.as_bytes()));
+        if let Some(claimant) = formats.clone().find(|(_, format)| opens(format)) {
+            return Ok(found(claimant));
+        }
+        if magic.starts_with(database::MAGIC) {
             let has = |database: &Connection, format: &Format| matches!(format.claims, Claims::Database(query) if database.prepare(query).is_ok());
             let layout = self.query(|database| {
                 database.prepare("SELECT 1 FROM sqlite_master")?;
@@ -149,10 +178,18 @@ impl Input {
             match self.document().map(document::sample) {
                 Ok(sample) => {
                     let claims = |format: &Format| matches!(format.claims, Claims::Document(claims) if claims(&sample));
-                    if let Some(claimant) = formats.clone().find(|(_, format)| claims(format)) {
+                    // The user's word for whose a document is counts for more than its look.
+                    let is_named = |format: &Format| {
+                        only.is_some() && matches!(format.claims, Claims::Document(_))
+                    };
+                    let first = |test: &dyn Fn(&Format) -> bool| {
+                        formats.clone().find(|found| test(found.1))
+                    };
+                    if let Some(claimant) = first(&claims).or_else(|| first(&is_named)) {
                         return Ok(found(claimant));
                     }
                 }
+                Err(error @ Error::TooLarge { .. }) => return Err(error),
                 Err(error) => failure = Some(error),
             }
         }

@@ -41,6 +41,13 @@ const WRAPPERS: &[&str] = &[
     "system_notification",
     "skill-context",
     "current_datetime",
+    "environment_details",
+    "user_info",
+    "attached_files",
+    "additional_data",
+    "open_and_recently_viewed_files",
+    "image_files",
+    "timestamp",
 ];
 
 /// Openings of whole messages that nobody typed.
@@ -55,6 +62,8 @@ const NOTICES: &[&str] = &[
     "[Image: source:",
     "[Image: original",
     "</image>",
+    "Full transcript available at: ",
+    "Read the output file to retrieve the result: ",
     "System: Potential loop detected",
     "System: Please continue",
     "[System: You previously",
@@ -75,12 +84,16 @@ const REQUEST_HEADING: &str = "## My request";
 /// The user's own words in a block of a user message, if there are any.
 pub(crate) fn own_words(block: &str) -> Option<&str> {
     let mut text = block.trim();
-    if NOTICES.iter().any(|notice| text.starts_with(notice)) {
-        return None;
-    }
     while let Some(rest) = without_leading_wrapper(text).or_else(|| without_trailing_wrapper(text))
     {
         text = rest.trim();
+    }
+    if NOTICES.iter().any(|notice| text.starts_with(notice)) {
+        return None;
+    }
+    // Cursor wraps the user's words instead, and puts context of many kinds before them.
+    if text.starts_with('<') && text.ends_with("</user_query>") {
+        text = element(text, "user_query").unwrap_or(text);
     }
     if PREAMBLES.iter().any(|preamble| text.starts_with(preamble)) {
         text = text.split_once(REQUEST_HEADING)?.1.split_once(':')?.1.trim();

@@ -30,6 +30,7 @@ mod record;
 mod session;
 mod step;
 mod store;
+mod text;
 mod timeline;
 mod tools;
 mod tree;

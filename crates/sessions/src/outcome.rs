@@ -3,6 +3,7 @@
 //! Most agents report "success" for any command that ran, and put the rest in prose.
 
 use crate::Exit;
+use crate::json::Raw;
 use crate::step::{Outcome, Reply};
 
 /// Openings of a result that mean that the user said no.
@@ -20,7 +21,14 @@ const REFUSALS: &[&str] = &[
     "Plan execution was not approved",
 ];
 /// What stands before the user's own words in a refusal.
-const FEEDBACK: &[&str] = &["following feedback:", "User feedback:", "the user said:"];
+const FEEDBACK: &[&str] =
+    &["following feedback:", "User feedback:", "the user said:", "reason for the rejection:"];
+/// What a harness writes after those words, or in their place.
+const AFTER_FEEDBACK: &[&str] = &[
+    "\n\nThe plan is stored at",
+    "\n\nNote: The user's next message",
+    "The user wants to clarify these questions",
+];
 /// Openings of a result that mean that the harness did not run the call.
 const NOT_RUN: &[&str] = &[
     "The user has specified a rule",
@@ -29,9 +37,69 @@ const NOT_RUN: &[&str] = &[
     "Permission denied and could not request",
     "Permission to run this tool was denied",
     "Skipping tool",
+    "Tool [",
     "Skipped due to queued user message",
     "<tool_use_error>",
 ];
+
+/// Openings of the line in which a harness states a command's exit code, in lower case.
+const EXIT_LINES: &[&str] = &[
+    "exit code",
+    "exited with",
+    "process exited with",
+    "command exited with",
+    "command executed",
+    "command failed with exit code",
+];
+/// Openings of the line that says that a command has not ended, or was ended.
+const UNFINISHED: &[(&str, Exit)] = &[
+    ("command is still running", Exit::Running),
+    ("command is running in", Exit::Running),
+    ("command running in background", Exit::Running),
+    ("process running with session", Exit::Running),
+    ("command timed out", Exit::Killed),
+    ("command execution timed out", Exit::Killed),
+    ("request interrupted by user", Exit::Killed),
+];
+/// The lines at each end of a result in which a harness puts such notes.
+const NOTE_LINES: usize = 3;
+
+/// Reads a result whose source has no field for the exit code, in any agent's wording.
+pub(crate) fn read(text: &str, is_error: bool) -> Reply {
+    if let Some(reply) = prevented(text) {
+        return reply;
+    }
+    // Some harnesses give the model a JSON object.
+    let object = Raw::new(text).object();
+    let code = [
+        object.any(&["exit_code", "exitCode", "returncode"]),
+        object.get("metadata").at(&["exit_code"]),
+    ];
+    if let Some(code) = code.into_iter().find_map(Raw::number) {
+        let streams = ["output", "stdout", "stderr"].map(|stream| object.get(stream).text());
+        return Reply::ended(streams.join("\n").trim(), Exit::Code(code));
+    }
+    let lines = || text.trim().lines();
+    match lines().take(NOTE_LINES).chain(lines().rev().take(NOTE_LINES)).find_map(stated) {
+        Some(Exit::Code(0)) | None if is_error => Reply::ended(text, Exit::Failed),
+        Some(exit) => Reply::ended(text, exit),
+        None => Reply::new(text, Outcome::Returned),
+    }
+}
+
+fn stated(line: &str) -> Option<Exit> {
+    let line = line.trim_start_matches(['[', '<', '(']).trim_start_matches("Error: ");
+    let line = line[..line.floor_char_boundary(400)].to_lowercase();
+    if let Some((_, exit)) = UNFINISHED.iter().find(|(opening, _)| line.starts_with(opening)) {
+        return Some(*exit);
+    }
+    EXIT_LINES.iter().find(|opening| line.starts_with(**opening))?;
+    if line.contains("was not successful") {
+        return Some(Exit::Failed);
+    }
+    let code = line.rsplit_once("code")?.1.trim_start_matches([':', ' ']);
+    code.trim_end_matches([']', '>', ')', '.', ' ', '\r']).parse().ok().map(Exit::Code)
+}
 
 /// The reply for a call that never ran, if the text says so.
 pub(crate) fn prevented(text: &str) -> Option<Reply> {
@@ -44,7 +112,8 @@ pub(crate) fn prevented(text: &str) -> Option<Reply> {
     opens_with(REFUSALS).then(|| {
         let feedback = FEEDBACK.iter().find_map(|mark| text.split_once(mark));
         let feedback = feedback.map_or("", |split| split.1).trim();
-        let end = feedback.find("\n\nThe plan is stored at").unwrap_or(feedback.len());
+        let end = AFTER_FEEDBACK.iter().filter_map(|mark| feedback.find(mark)).min();
+        let end = end.unwrap_or(feedback.len());
         let feedback = crate::injected::element(feedback, "feedback").unwrap_or(&feedback[..end]);
         Reply::new(feedback, Outcome::Refused)
     })

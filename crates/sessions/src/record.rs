@@ -135,9 +135,9 @@ impl Input {
         let Some(format) = layout.format else { return self.lines(visit) };
         let (id, _) = self.chosen(layout)?;
         match format.body {
-            Body::Records(unpack) => unpack(self, &id)?.take_input(self).lines(visit),
+            Body::Records(unpack) => unpack(self, &id)?.into_input(self).lines(visit),
             Body::Text(read) => {
-                let starts = read(self.text()?, &id).entries.into_iter().map(|entry| entry.at.line);
+                let starts = read(self.text()?).entries.into_iter().map(|entry| entry.at.line);
                 Ok(passages(self.text()?, &starts.collect(), visit))
             }
         }

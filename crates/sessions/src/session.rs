@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::json::Raw;
-use crate::step::Entry;
-use crate::{Agent, Event, Location, Stop, Todo, What, timeline};
+use crate::step::{Call, Entry, Outcome, Step};
+use crate::{Agent, Event, Exit, Location, Position, Stop, Todo, What, timeline};
 
 /// The live history of one session.
 #[derive(Clone, Debug)]
@@ -112,6 +112,38 @@ impl Draft {
             skimmed: self.skimmed,
             warnings: self.warnings,
         }
+    }
+
+    /// Adds a step that was read from a line of text.
+    pub(crate) fn push(&mut self, line: usize, step: Step) {
+        let at = Position { linked: None, line: u32::try_from(line).unwrap_or(u32::MAX) };
+        self.entries.push(Entry { at, time: 0, delegated: false, step });
+    }
+
+    /// Works out what a lossy source leaves unsaid: which messages had more work after them, and
+    /// whether the results of calls are kept at all.
+    pub(crate) fn inferred(mut self) -> Draft {
+        let mut is_at_work = false;
+        for entry in self.entries.iter_mut().rev().filter(|entry| !entry.delegated) {
+            match &mut entry.step {
+                Step::Event(What::Said { interim, .. }) => {
+                    *interim |= std::mem::replace(&mut is_at_work, true)
+                }
+                Step::Call(_, Call::Shell { by_user: true, .. } | Call::Todos(_)) => {}
+                Step::Observed(_, seen) if matches!(seen.0, Call::Shell { by_user: true, .. }) => {}
+                Step::Call(..) | Step::Observed(..) => is_at_work = true,
+                Step::Event(What::Prompt { mid_turn: false, .. }) => is_at_work = false,
+                _ => {}
+            }
+        }
+        let is_result = |entry: &Entry| match &entry.step {
+            Step::Reply(_, reply) => {
+                !reply.text.is_empty() || !matches!(reply.outcome, Outcome::Ended(Exit::Unknown))
+            }
+            _ => false,
+        };
+        self.lacks_outcomes |= !self.entries.iter().any(is_result);
+        self
     }
 
     /// Adds a subagent's commands and edits, each at its time.

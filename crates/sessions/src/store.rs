@@ -123,6 +123,15 @@ impl Catalog {
         catalog.sessions.sort_by_cached_key(|session| {
             Reverse((session.updated, modified(&session.location), session.location.clone()))
         });
+        // A database has more of a session than a transcript of it, and so has an agent's own file.
+        let rank =
+            |session: &Listing| (!session.agent.is_recorder(), session.location.key.is_some());
+        let mut best = HashMap::new();
+        for session in &catalog.sessions {
+            let best = best.entry(session.id.clone()).or_insert(rank(session));
+            *best = rank(session).max(*best);
+        }
+        catalog.sessions.retain(|session| best.get(&session.id) == Some(&rank(session)));
         // One session can have several files: its segments, or a compressed copy.
         let mut seen = HashSet::new();
         catalog.sessions.retain(|session| seen.insert((session.agent.id(), session.id.clone())));
@@ -142,8 +151,9 @@ fn glance(
         return input.listings_in(layout);
     }
     let mut session = layout.read(&input, "")?.finish(agent, None);
-    if session.first_words().is_none() && input.document.take().is_some() {
-        // The first prompt of a document may lie past the opening that a listing reads.
+    let was_cut = input.document.take().is_some() | input.text.take().is_some();
+    if session.first_words().is_none() && was_cut {
+        // The first prompt may lie past the opening that a listing reads.
         input.extent = Extent::Skim;
         session = layout.read(&input, "")?.finish(agent, None);
     }

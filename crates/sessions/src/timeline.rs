@@ -6,6 +6,7 @@ use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
+use crate::outcome::flagged;
 use crate::step::{Call, Entry, Key, Outcome, Reply, Step, bound};
 use crate::{Change, Command, Event, Exit, Output, Position, Todo, What};
 use todos::Todos;
@@ -173,7 +174,9 @@ impl Timeline {
         if matches!(reply.outcome, Outcome::Returned) {
             let is_command = matches!(pending.call, Some(Call::Poll(_)))
                 || (!pending.slots.is_empty() && self.command(pending.slots.start).is_some());
-            reply.outcome = Outcome::Ended(if is_command { Exit::Unknown } else { Exit::Code(0) });
+            let is_error = reply.text.starts_with("Error");
+            reply.outcome =
+                Outcome::Ended(if is_command { Exit::Unknown } else { flagged(is_error) });
         }
         match (&reply.outcome, pending.call) {
             (Outcome::Refused, _) => self.refuse(place, pending.slots, reply.text),

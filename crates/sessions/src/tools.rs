@@ -13,6 +13,7 @@ const PATH: &[&str] = &[
     "filePath",
     "notebook_path",
     "absolute_path",
+    "absolutePath",
     "target_file",
     "targetFile",
     "relativeWorkspacePath",
@@ -152,6 +153,10 @@ fn tool(name: &str) -> Tool {
 /// Whether a tool runs a command, so that "success" only means that it ran.
 pub(crate) fn is_shell_tool(name: &str) -> bool {
     tool(name) == Tool::Shell
+}
+
+pub(crate) fn is_known(name: &str) -> bool {
+    tool(name) != Tool::Other
 }
 
 /// The questions that a call puts to the user.

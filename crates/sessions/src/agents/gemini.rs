@@ -4,7 +4,6 @@
 mod log;
 
 use std::fs;
-use std::path::Path;
 
 use sha2::{Digest, Sha256};
 
@@ -15,7 +14,7 @@ use crate::lines::{self, Extent, Scan, Sink};
 use crate::session::{Draft, Facts};
 use crate::step::{Reply, Step, key};
 use crate::store::{self, Found};
-use crate::{Error, Exit, Input, Stop, injected, outcome, tools};
+use crate::{Error, Exit, Input, Stop, injected, outcome, project, tools};
 use log::Change;
 
 pub(super) static READER: Reader = Reader {
@@ -103,10 +102,7 @@ fn directory(input: &Input, header: &Object<'_>) -> Option<String> {
         digest == name || digest == hash
     };
     let listed = known.0.iter().find(|(path, slug)| slug.text() == name || is_it(path));
-    listed.map(|(path, _)| path.to_string()).or_else(|| {
-        let here = std::env::current_dir().ok()?;
-        here.ancestors().filter_map(Path::to_str).find(|path| is_it(path)).map(str::to_owned)
-    })
+    listed.map(|(path, _)| path.to_string()).or_else(|| project::recognise(is_it))
 }
 
 fn parse(line: &str, sink: &mut Sink<Change>) -> serde_json::Result<()> {

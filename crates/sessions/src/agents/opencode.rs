@@ -7,7 +7,7 @@ mod store;
 use super::{Reader, Store};
 use crate::format::{Body, Claims, Format, Records};
 use crate::json::{Object, Raw};
-use crate::lines::{self, Extent, Scan, Sink};
+use crate::lines::{self, Scan, Sink};
 use crate::session::{Draft, Facts};
 use crate::step::{Call, Outcome, Reply, Step, key};
 use crate::{Error, Exit, Input, Stop, What, injected, outcome, tools};
@@ -90,14 +90,6 @@ impl Revert {
 }
 
 fn read(input: &Input) -> Result<Draft, Error> {
-    let mut draft = read_messages(input)?;
-    if input.extent == Extent::Whole {
-        store::add_subagents(input, &mut draft)?;
-    }
-    Ok(draft)
-}
-
-fn read_messages(input: &Input) -> Result<Draft, Error> {
     let Scan { mut entries, draft, .. } = lines::scan(input, parse)?;
     // A command that the user ran is stored as the agent's, after a notice that says otherwise.
     let mut is_users = false;

@@ -1,25 +1,32 @@
 //! pi: `~/.pi/agent/sessions/SLUG/TIME_ID.jsonl`, a list in version 1 and a tree since.
 
+use std::fs;
+
 use serde::Deserialize;
 
 use super::{Reader, Store};
 use crate::json::{Content, Nested, Object, Raw, Word};
 use crate::lines::Sink;
-use crate::session::Facts;
+use crate::session::{Draft, Facts};
 use crate::step::{Reply, Step, key};
 use crate::tree::Role;
-use crate::{Exit, Stop, What, injected, tools};
+use crate::{Error, Exit, Input, Stop, What, injected, tools};
 
 pub(super) static READER: Reader = Reader {
     id: "pi",
     name: "pi",
     claims,
-    read: |input| super::read_tree(input, parse),
+    read,
     store: Some(Store {
         roots: |environment| {
             let agent = environment.path_or("PI_CODING_AGENT_DIR", ".pi/agent");
-            let sessions = environment.path("PI_CODING_AGENT_SESSION_DIR");
-            sessions.or(agent.map(|agent| agent.join("sessions"))).into_iter().collect()
+            let settings =
+                agent.as_ref().map(|agent| fs::read_to_string(agent.join("settings.json")));
+            let settings = settings.and_then(Result::ok).unwrap_or_default();
+            let set = environment.expand(Raw::new(&settings).at(&["sessionDir"]).string());
+            let set = set.map(|path| environment.directory().unwrap_or("".as_ref()).join(path));
+            let chosen = environment.path("PI_CODING_AGENT_SESSION_DIR").or(set);
+            chosen.or(agent.map(|agent| agent.join("sessions"))).into_iter().collect()
         },
         find: |root, found| found.add_files(root, 2, |name| name.ends_with(".jsonl")),
         session_variable: None,
@@ -51,6 +58,7 @@ struct Message<'a> {
     command: Raw<'a>,
     output: Raw<'a>,
     exit_code: Raw<'a>,
+    exclude_from_context: Raw<'a>,
 }
 
 #[derive(Default, Deserialize)]
@@ -69,6 +77,19 @@ fn claims(record: &Object<'_>) -> bool {
         "message" => record.get("message").object().has("role"),
         _ => false,
     }
+}
+
+fn read(input: &Input) -> Result<Draft, Error> {
+    let mut draft = super::read_tree(input, parse)?;
+    // An interruption leaves an aborted reply, so a message right after a result was steering.
+    let mut follows_result = false;
+    for entry in &mut draft.entries {
+        if let Step::Event(What::Prompt { mid_turn, .. }) = &mut entry.step {
+            *mid_turn = follows_result;
+        }
+        follows_result = matches!(entry.step, Step::Reply(..));
+    }
+    Ok(draft)
 }
 
 fn parse(line: &str, sink: &mut Sink<Step>) -> serde_json::Result<()> {
@@ -127,7 +148,8 @@ fn message(message: &Message<'_>, sink: &mut Sink<Step>) {
             let exit = exit(&text, message.is_error.is_true());
             sink.push(Step::Reply(key(&message.tool_call_id), Reply::ended(text, exit)));
         }
-        ("bashExecution", _) if !sink.skims() => {
+        // With `!!`, the user keeps a command from the model, and so from the next one too.
+        ("bashExecution", _) if !message.exclude_from_context.is_true() && !sink.skims() => {
             let exit = message.exit_code.number().map_or(Exit::Killed, Exit::Code);
             sink.push(Step::user_command(
                 message.command.string(),

@@ -10,7 +10,7 @@ use crate::{Error, document};
 
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
-const MAGIC_LENGTH: usize = 16;
+const MAGIC_LENGTH: usize = 24;
 
 impl Input {
     pub(super) fn unpack(&mut self) -> Result<(), Error> {

@@ -2,12 +2,12 @@
 
 use rusqlite::{Connection, OptionalExtension};
 
-use super::{Revert, facts, read_messages};
+use super::{Revert, facts, read};
 use crate::database::text;
 use crate::format::Records;
 use crate::json::Raw;
 use crate::session::Draft;
-use crate::{Error, Input, Location};
+use crate::{Error, Input};
 
 const SESSIONS: &str = "SELECT id, title, directory, revert, parent_id FROM session";
 /// The messages at each end that a listing reads.
@@ -17,9 +17,10 @@ const ENDS: &str = "SELECT id, data FROM message WHERE id IN (
         SELECT id FROM message WHERE session_id = ?1 ORDER BY time_created DESC, id DESC LIMIT 2)
     ) ORDER BY time_created, id";
 const WHOLE: &str = "SELECT id, data FROM message WHERE session_id = ?1 ORDER BY time_created, id";
-/// Subagents can start subagents.
+/// Subagents can start subagents. Those that started after the first undone message are undone.
 const DESCENDANTS: &str = "WITH RECURSIVE family(id) AS (
-    SELECT ?1 UNION SELECT session.id FROM session JOIN family ON session.parent_id = family.id)
+    SELECT ?1 UNION SELECT session.id FROM session JOIN family ON session.parent_id = family.id
+    WHERE NOT EXISTS (SELECT 1 FROM message WHERE id = ?2 AND time_created <= session.time_created))
     SELECT id FROM family WHERE id != ?1 ORDER BY id DESC";
 
 pub(super) fn records(input: &Input, id: &str) -> Result<Records, Error> {
@@ -28,12 +29,7 @@ pub(super) fn records(input: &Input, id: &str) -> Result<Records, Error> {
 
 pub(super) fn sessions(input: &Input) -> Result<Vec<Draft>, Error> {
     let glance = |database: &Connection, id: &str, messages| {
-        let mut records = session(database, id, messages)?;
-        let draft = read_messages(&records.take_input(input)).map(|mut draft| {
-            draft.facts.extend(records.facts);
-            draft
-        });
-        Ok::<_, rusqlite::Error>(draft)
+        session(database, id, messages).map(|records| records.glance(input, read))
     };
     let drafts = input.query(|database| {
         let mut drafts = Vec::new();
@@ -46,29 +42,6 @@ pub(super) fn sessions(input: &Input) -> Result<Vec<Draft>, Error> {
         Ok(drafts)
     });
     drafts?.into_iter().collect()
-}
-
-pub(super) fn add_subagents(input: &Input, draft: &mut Draft) -> Result<(), Error> {
-    let Some(Location { path, key: Some(id) }) = &input.location else { return Ok(()) };
-    let children = input.query(|database| {
-        let children = ids(database, DESCENDANTS, [id])?.into_iter();
-        children.map(|child| session(database, &child, WHOLE)).collect::<Result<Vec<_>, _>>()
-    })?;
-    // What a subagent did after the first undone message was undone with it.
-    let undone_at = input.query(|database| {
-        let query = "SELECT time_created FROM message WHERE id =
-            (SELECT json_extract(revert, '$.messageID') FROM session WHERE id = ?1 AND json_valid(revert))";
-        database.query_row(query, [id], |row| row.get::<_, i64>(0)).optional()
-    })?;
-    let mut helpers = Vec::new();
-    for mut child in children {
-        let mut helper = read_messages(&child.take_input(input))?;
-        helper.entries.retain_mut(|e| undone_at.is_none_or(|at| e.time < at) || e.step.rewind());
-        helper.facts.id.clone_from(&child.facts.id);
-        helpers.push((Location { path: path.clone(), key: child.facts.id }, helper));
-    }
-    draft.fold_in(helpers);
-    Ok(())
 }
 
 fn ids(
@@ -87,6 +60,9 @@ fn session(database: &Connection, id: &str, messages: &str) -> rusqlite::Result<
     records.facts.is_helper = !parent.is_empty();
 
     let mut revert = Revert::new(Raw::new(&revert));
+    if messages == WHOLE && parent.is_empty() {
+        records.subagents = ids(database, DESCENDANTS, [id, &revert.first])?;
+    }
     let mut parts =
         database.prepare_cached("SELECT data FROM part WHERE message_id = ?1 ORDER BY id")?;
     let mut messages = database.prepare_cached(messages)?;

@@ -1,0 +1,191 @@
+//! Cursor: the editor's database, the transcripts in `~/.cursor/projects`, and the Markdown export.
+//!
+//! Only the database has the results of calls.
+
+mod store;
+
+use std::fs;
+use std::path::Path;
+
+use super::{Reader, Store, chat, editors, messages};
+use crate::format::{Body, Claims, Format};
+use crate::json::{Object, Raw};
+use crate::lines::{Extent, Sink};
+use crate::session::{Draft, Facts};
+use crate::step::{Outcome, Reply, Step, key};
+use crate::store::Found;
+use crate::{Error, Exit, Input, Stop, injected, outcome, project, tools};
+
+const TRANSCRIPTS: &str = "agent-transcripts";
+
+pub(super) static READER: Reader = Reader {
+    id: "cursor",
+    name: "Cursor",
+    claims: |record| record.has("role") && record.get("message").object().has("content"),
+    read,
+    store: Some(Store {
+        roots: |environment| {
+            let projects = environment.home().map(|home| home.join(".cursor").join("projects"));
+            let databases = editors::folders(environment, &["Cursor"], "globalStorage/state.vscdb");
+            databases.into_iter().chain(projects).collect()
+        },
+        find: |root, found| {
+            found.add_file(root);
+            for project in found.folders(root) {
+                found.add_files(&project.join(TRANSCRIPTS), 2, is_transcript);
+            }
+        },
+        session_variable: None,
+    }),
+};
+
+pub(super) const FORMATS: &[Format] = &[
+    Format {
+        claims: Claims::Database("SELECT key, value FROM cursorDiskKV"),
+        body: Body::Records(store::records),
+        sessions: Some(store::sessions),
+    },
+    Format {
+        claims: Claims::Text(|opening| opening.lines().position(is_export_line)),
+        body: Body::Text(export),
+        sessions: None,
+    },
+];
+
+fn is_transcript(name: &str) -> bool {
+    name.ends_with(".jsonl")
+}
+
+fn is_export_line(line: &str) -> bool {
+    line.starts_with("_Exported on ") && line.contains(" from Cursor")
+}
+
+/// An export opens with its title and a line about itself, and people join several into one file.
+fn export(text: &str) -> Draft {
+    let mut lines: Vec<&str> = text.lines().collect();
+    let mut title = "";
+    for at in (0..lines.len()).rev().filter(|at| is_export_line(lines[*at])).collect::<Vec<_>>() {
+        lines[at] = "";
+        let heading = lines[..at].iter_mut().rfind(|line| !line.is_empty());
+        if let Some(heading) = heading.filter(|line| line.starts_with("# ")) {
+            title = &std::mem::take(heading)[2..];
+        }
+    }
+    Draft { facts: Facts::of("", title.trim(), ""), ..chat::read(&lines.join("\n")) }
+}
+
+fn read(input: &Input) -> Result<Draft, Error> {
+    let mut draft = messages::read(input, parse)?;
+    let folders = input.path().into_iter().flat_map(Path::ancestors);
+    let transcripts = folders.take(3).find(|folder| folder.ends_with(TRANSCRIPTS));
+    if let (Some(path), Some(project)) = (input.path(), transcripts.and_then(Path::parent)) {
+        draft.facts.id = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
+        draft.facts.saw_cwd(&directory(project).unwrap_or_default());
+        if input.extent == Extent::Whole && path.parent() != transcripts {
+            let mut found = Found::default();
+            found.add_files(&path.with_file_name("subagents"), 1, is_transcript);
+            let read = |input: &Input| messages::read(input, parse);
+            let helpers = crate::store::read_helpers(found.locations, read, &mut draft.warnings);
+            draft.fold_in(helpers);
+        }
+    }
+    Ok(draft)
+}
+
+/// The folder's name is the directory with dashes in it, which can be recognised but not decoded.
+fn directory(project: &Path) -> Option<String> {
+    let trust = fs::read_to_string(project.join(".workspace-trusted")).unwrap_or_default();
+    let trusted = Some(Raw::new(&trust).at(&["workspacePath"]).string());
+    let words = |path: &str| {
+        let words =
+            path.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
+        words.collect::<Vec<_>>().join("-").to_lowercase()
+    };
+    let name = words(project.file_name()?.to_str()?);
+    trusted
+        .filter(|path| !path.is_empty())
+        .or_else(|| project::recognise(|path| words(path) == name))
+}
+
+/// Reads a line of a transcript, or a bubble from the database.
+fn parse(line: &str, sink: &mut Sink<Step>) -> serde_json::Result<()> {
+    let record: Object<'_> = serde_json::from_str(line)?;
+    let text = record.get("text").text();
+    sink.saw(record.get("createdAt"));
+    match (&*record.get("type").id(), &*record.get("status").text()) {
+        ("1", _) => {
+            injected::own_words(&text).into_iter().for_each(|words| sink.push(Step::prompt(words)))
+        }
+        ("2", _) => {
+            if !text.trim().is_empty() && !record.get("isThought").is_true() && !sink.skims() {
+                sink.push(Step::said(text.trim(), false));
+            }
+            tool(&record.get("toolFormerData").object(), sink);
+            let error = record.get("errorDetails").at(&["message"]).text();
+            if !error.is_empty() {
+                sink.push(Step::failure("", error));
+            }
+        }
+        ("turn_ended", "success") => sink.push(Step::stop(Stop::Finished)),
+        ("turn_ended", status) => {
+            let error = record.get("error").text();
+            let was_aborted = status == "aborted" || error.contains("User aborted");
+            sink.push(if was_aborted {
+                Step::stop(Stop::Interrupted)
+            } else {
+                Step::failure("", error)
+            });
+        }
+        _ => messages::content(
+            &record.get("role").text(),
+            record.get("message").at(&["content"]),
+            sink,
+        ),
+    }
+    Ok(())
+}
+
+/// The arguments, the result and the error are each JSON inside a string.
+fn tool(call: &Object<'_>, sink: &mut Sink<Step>) {
+    let [name, id, raw, params, result, error] =
+        ["name", "toolCallId", "rawArgs", "params", "result", "error"]
+            .map(|key| call.get(key).text());
+    if name.is_empty() {
+        return;
+    }
+    // Newer tools leave the model's own arguments empty.
+    let arguments = if Raw::new(&raw).object().0.is_empty() { &params } else { &raw };
+    let is_patch = name == "apply_patch" && raw.starts_with("***");
+    tools::push_call(
+        sink,
+        &id,
+        &name,
+        if is_patch { call.get("rawArgs") } else { Raw::new(arguments) },
+    );
+
+    let result = Raw::new(&result).object();
+    let output = result.any(&["output", "contents"]).string();
+    let is_refused =
+        call.get("userDecision").text() == "rejected" || result.get("rejected").is_true();
+    let reply = match &*call.get("status").text() {
+        _ if is_refused => Reply::new("", Outcome::Refused),
+        "cancelled" => Reply::ended(output, Exit::Killed),
+        "error" => {
+            let error = Raw::new(&error).object();
+            outcome::read(
+                &error.any(&["clientVisibleErrorMessage", "modelVisibleErrorMessage"]).text(),
+                true,
+            )
+        }
+        "completed" if result.get("applyFailed").is_true() => Reply::ended("", Exit::Failed),
+        "completed" if result.get("isRunningInBackground").is_true() => {
+            Reply::ended(output, Exit::Running)
+        }
+        "completed" => match result.any(&["exitCodeV2", "exitCode"]).number() {
+            Some(code) => Reply::ended(output, Exit::Code(code)),
+            None => Reply::new(output, Outcome::Returned),
+        },
+        _ => return,
+    };
+    sink.push(Step::Reply(key(&id), reply));
+}

@@ -1,0 +1,108 @@
+//! VS Code's `.jsonl`: a chat's first state, and then changes to it.
+
+use crate::json::{Object, Raw};
+use crate::lines::Extent;
+use crate::{Error, Input};
+
+/// A listing replays a log up to this size, and reads only the opening of a longer one.
+const LISTED_WHOLE: usize = 512 << 10;
+/// The longest path that a change may have. Real ones have five steps or so.
+const DEEPEST: usize = 32;
+
+/// A JSON value that is taken apart only as far as changes reach into it.
+enum Node<'a> {
+    Whole(Raw<'a>),
+    Object(Vec<(String, Node<'a>)>),
+    Array(Vec<Node<'a>>),
+}
+
+/// The chat's last state, as JSON.
+pub(super) fn replay(input: &Input) -> Result<String, Error> {
+    if input.extent == Extent::Ends && input.length > LISTED_WHOLE as u64 {
+        return Ok(glance(&String::from_utf8_lossy(&input.head(LISTED_WHOLE)?)));
+    }
+    let mut chat = Node::Whole(Raw::default());
+    for change in input.text()?.lines().map(|line| Raw::new(line).object()) {
+        let path = change.get("k").array();
+        if path.len() > DEEPEST || !change.has("kind") {
+            continue;
+        }
+        let Some(node) = path.into_iter().try_fold(&mut chat, Node::child) else { continue };
+        if change.get("kind").json() != "2" {
+            *node = Node::Whole(change.get("v"));
+        } else if let Some(elements) = node.elements() {
+            elements.truncate(change.get("i").number().unwrap_or(usize::MAX));
+            elements.extend(change.get("v").array().into_iter().map(Node::Whole));
+        }
+    }
+    let mut json = String::new();
+    chat.write(&mut json);
+    Ok(json)
+}
+
+/// A chat with the title and the first message that the opening shows, taken to be answered.
+fn glance(opening: &str) -> String {
+    let after = |mark: &str| {
+        let rest = opening.split_once(mark)?.1;
+        serde_json::Deserializer::from_str(rest).into_iter::<Raw<'_>>().next()?.ok()
+    };
+    let message = after("\"message\":").map_or_else(Object::default, Raw::object);
+    let title = after("\"customTitle\":").or_else(|| after("[\"customTitle\"],\"v\":"));
+    let chat = serde_json::json!({
+        "sessionId": after("\"sessionId\":").map(Raw::string),
+        "customTitle": title.map(Raw::string),
+        "requests": [{"message": message.get("text").text(), "response": [{"value": "…"}]}],
+    });
+    chat.to_string()
+}
+
+impl<'a> Node<'a> {
+    fn elements(&mut self) -> Option<&mut Vec<Node<'a>>> {
+        if let Node::Whole(value) = self {
+            *self = Node::Array(value.array().into_iter().map(Node::Whole).collect());
+        }
+        if let Node::Array(elements) = self { Some(elements) } else { None }
+    }
+
+    fn child(&mut self, step: Raw<'_>) -> Option<&mut Node<'a>> {
+        if !step.json().starts_with('"') {
+            return self.elements()?.get_mut(step.number::<usize>()?);
+        }
+        if let Node::Whole(value) = self {
+            let members = value.object().0.into_iter();
+            *self = Node::Object(
+                members.map(|(key, value)| (key.to_string(), Node::Whole(value))).collect(),
+            );
+        }
+        let Node::Object(members) = self else { return None };
+        let key = step.text();
+        let at = members.iter().position(|member| member.0 == key).unwrap_or_else(|| {
+            members.push((key.into_owned(), Node::Whole(Raw::default())));
+            members.len() - 1
+        });
+        Some(&mut members[at].1)
+    }
+
+    fn write(&self, json: &mut String) {
+        match self {
+            Node::Whole(value) => *json += if value.is_absent() { "null" } else { value.json() },
+            Node::Array(elements) => {
+                json.push('[');
+                for (element, at) in elements.iter().zip(0..) {
+                    json.extend((at > 0).then_some(','));
+                    element.write(json);
+                }
+                json.push(']');
+            }
+            Node::Object(members) => {
+                json.push('{');
+                for ((key, value), at) in members.iter().zip(0..) {
+                    json.extend((at > 0).then_some(','));
+                    *json += &format!("{}:", serde_json::Value::from(&**key));
+                    value.write(json);
+                }
+                json.push('}');
+            }
+        }
+    }
+}

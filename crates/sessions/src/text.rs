@@ -1,0 +1,74 @@
+//! What the readers of plain text and Markdown share: numbered lines, code fences and passages.
+
+pub(crate) struct Line<'a> {
+    pub(crate) number: usize,
+    pub(crate) text: &'a str,
+    /// Whether it is a code fence, or stands between two.
+    pub(crate) is_code: bool,
+}
+
+/// The lines of a text. A fence that is never closed encloses nothing.
+pub(crate) fn unfenced(text: &str) -> Vec<Line<'_>> {
+    let numbered =
+        text.lines().zip(1..).map(|(text, number)| Line { number, text, is_code: false });
+    let mut lines: Vec<Line<'_>> = numbered.collect();
+    let mut open: Option<(usize, usize)> = None;
+    for at in 0..lines.len() {
+        match (open, fence(lines[at].text)) {
+            (None, Some((length, _))) => open = Some((at, length)),
+            (Some((start, opened)), Some((length, ""))) if length >= opened => {
+                lines[start..=at].iter_mut().for_each(|line| line.is_code = true);
+                open = None;
+            }
+            _ => {}
+        }
+    }
+    lines
+}
+
+/// The length and the language of a code fence.
+pub(crate) fn fence(line: &str) -> Option<(usize, &str)> {
+    let line = line.trim();
+    let language = line.trim_start_matches('`');
+    let length = line.len() - language.len();
+    (length >= 3 && !language.contains('`')).then_some((length, language.trim()))
+}
+
+/// The text between two marks.
+pub(crate) fn between<'a>(text: &'a str, opening: &str, closing: &str) -> Option<&'a str> {
+    Some(text.split_once(opening)?.1.split_once(closing)?.0)
+}
+
+/// A run of lines, which is cited by the first that is not blank.
+#[derive(Default)]
+pub(crate) struct Passage<'a> {
+    pub(crate) line: usize,
+    pub(crate) lines: Vec<&'a str>,
+}
+
+impl<'a> Passage<'a> {
+    pub(crate) fn new(number: usize, first: &'a str) -> Passage<'a> {
+        let mut passage = Passage::default();
+        passage.push(number, first);
+        passage
+    }
+
+    pub(crate) fn push(&mut self, number: usize, line: &'a str) {
+        if self.lines.is_empty() {
+            self.line = number;
+        }
+        if !self.lines.is_empty() || !is_blank(line) {
+            self.lines.push(line);
+        }
+    }
+
+    /// The lines, without the blank ones and rules at the end.
+    pub(crate) fn text(&self) -> String {
+        let end = self.lines.iter().rposition(|line| !is_blank(line)).map_or(0, |last| last + 1);
+        self.lines[..end].join("\n").trim().to_owned()
+    }
+}
+
+pub(crate) fn is_blank(line: &str) -> bool {
+    matches!(line.trim(), "" | "---" | "***" | "* * *")
+}
