@@ -14,6 +14,7 @@ pub(crate) use args::SessionArgs;
 use crate::program::Program;
 use crate::terminal;
 
+const OWN: &str = " (the calling agent's own)";
 /// The candidates that an error about an ambiguous id lists.
 const MOST_CANDIDATES: usize = 8;
 
@@ -111,7 +112,7 @@ impl Context {
     /// The calling agent's own session, or else the newest one here.
     pub(crate) fn open_default(&self, from: Option<Agent>) -> anyhow::Result<Chosen> {
         if let Some(own) = self.calling_session(from) {
-            return Ok(Chosen { reason: " (the calling agent's own)", ..Chosen::listed(&own)? });
+            return Ok(Chosen { reason: OWN, ..Chosen::listed(&own)? });
         }
         let catalog = self.sessions_here(from);
         catalog.warnings.iter().for_each(terminal::warn);

@@ -1,7 +1,7 @@
 //! `passdown hook`: what agents run at a start, after a compaction and on a usage limit.
 //!
 //! Everything that a hook injects comes from the agents' own session stores. A packet or a frame
-//! in the repository could have been put there by anyone, and is never looked at.
+//! in the repository could have been put there by anyone, and is never injected.
 
 use std::io::{self, IsTerminal, Read};
 use std::path::PathBuf;
@@ -36,6 +36,8 @@ const RECENT_SECONDS: i64 = 6 * 3600;
 /// A session that wrote this recently, in the middle of a turn, is taken to be running.
 const RUNNING_SECONDS: i64 = 60;
 
+const LIMIT_WORDS: [&str; 4] = ["quota", "rate limit", "rate_limit", "usage limit"];
+
 const RESTORED: &str = "The conversation was just compacted. passdown rebuilt this record of it \
     from the transcript, up to the compaction. The user's instructions in it still apply, and \
     newer messages win. It is no new request: carry on, and redo nothing that it lists.";
@@ -63,7 +65,6 @@ struct Payload {
     transcript_path: Option<PathBuf>,
     cwd: Option<PathBuf>,
     source: Option<String>,
-    reason: Option<String>,
     #[serde(default)]
     error: serde_json::Value,
 }
@@ -105,15 +106,8 @@ fn answer() -> anyhow::Result<Option<serde_json::Value>> {
             Ok(session) if was_just_compacted(&session) => Some(restore(&context, &session)?),
             _ => None,
         },
-        (Some("StopFailure"), _) if payload.error == "rate_limit" => {
+        (Some("StopFailure") | None, _) if payload.is_usage_limit() => {
             save(&context, &payload.read(&context)?)?;
-            None
-        }
-        (None, _) if payload.reason.as_deref() == Some("error") => {
-            let session = payload.read(&context)?;
-            if session.stopped() == Stop::UsageLimit {
-                save(&context, &session)?;
-            }
             None
         }
         _ => None,
@@ -129,6 +123,13 @@ fn answer() -> anyhow::Result<Option<serde_json::Value>> {
 impl Payload {
     fn id(&self) -> &str {
         self.session_id.as_deref().or(self.copilot_id.as_deref()).unwrap_or_default()
+    }
+
+    /// Qwen Code calls a spent quota a billing error, and Copilot CLI gives only the API's message.
+    fn is_usage_limit(&self) -> bool {
+        let message = self.error["message"].as_str().unwrap_or_default().to_lowercase();
+        matches!(self.error.as_str(), Some("rate_limit" | "billing_error"))
+            || LIMIT_WORDS.iter().any(|words| message.contains(words))
     }
 
     fn read(&self, context: &Context) -> anyhow::Result<Session> {
@@ -156,11 +157,17 @@ fn restore(context: &Context, session: &Session) -> anyhow::Result<String> {
     let mut handoff = with_stop(args.distill_as(session, context.handle(session))?, None);
     let mut text = reminder(&handoff);
     // A budget counts characters, so text outside ASCII needs a smaller one.
-    let mut budget = Tokens::DEFAULT_BUDGET.get();
-    while text.len() > CONTEXT_BYTES {
-        budget = budget * 9 / 10;
-        handoff = handoff.fit(Tokens::new(budget).context("the essentials pass the size cap")?);
-        text = reminder(&handoff);
+    let tenths = (2..10).rev().map(|tenths| Tokens::DEFAULT_BUDGET.get() * tenths / 10);
+    for budget in tenths.filter_map(Tokens::new) {
+        if text.len() > CONTEXT_BYTES {
+            handoff = handoff.fit(budget);
+            text = reminder(&handoff);
+        }
+    }
+    // No budget cuts typed text from an earlier hop, and the agent's own cut would lose more.
+    if text.len() > CONTEXT_BYTES {
+        text.truncate(text.floor_char_boundary(CONTEXT_BYTES));
+        text.push('…');
     }
     Ok(text)
 }
@@ -183,7 +190,14 @@ fn with_stop(handoff: Handoff, stopped: Option<Stopped>) -> Handoff {
 /// The event can come before the transcript records the limit.
 fn save(context: &Context, session: &Session) -> anyhow::Result<()> {
     let handoff = HandoffArgs::default().distill(context, session)?;
-    let path = saved::save(&context.directory, &with_stop(handoff, Some(Stopped::UsageLimit)))?;
+    let handoff = with_stop(handoff, Some(Stopped::UsageLimit));
+    // Each retry of the request is another event.
+    let newest = saved::candidates(&context.directory).into_iter().next();
+    let newest = newest.and_then(|path| saved::load(&path).ok()?);
+    if newest.is_some_and(|newest| newest.items == handoff.packet().items) {
+        return Ok(());
+    }
+    let path = saved::save(&context.directory, &handoff)?;
     terminal::note(format_args!("Saved {}", path.display()));
     Ok(())
 }

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use jiff::{SignedDuration, Timestamp};
 use passdown_packet::Handoff;
-use passdown_sessions::{Agent, Catalog, Location, Session};
+use passdown_sessions::{Agent, Catalog, Command, Event, Location, Session, Stop, What};
 
-use super::{Chosen, Context, short_id};
+use super::{Chosen, Context, OWN, short_id};
 use crate::handoff::HandoffArgs;
 use crate::{picker, saved, terminal};
 
@@ -53,11 +53,15 @@ impl SessionArgs {
             terminal::note(format_args!("Read the packet {}", name.display()));
             return args.revise(packet);
         }
-        args.distill(context, &self.read(context)?)
+        let (mut session, is_own) = self.read(context)?;
+        if is_own && args.brief.is_some() {
+            add_own_call(&mut session);
+        }
+        args.distill(context, &session)
     }
 
-    /// Reads the session, and says on standard error which one it is.
-    fn read(&self, context: &Context) -> anyhow::Result<Session> {
+    /// Reads the session, and says on standard error which one it is. True if it is the caller's.
+    fn read(&self, context: &Context) -> anyhow::Result<(Session, bool)> {
         let chosen = match &self.session {
             Some(name) => self.choose_in(context, context.open(name, self.from)?)?,
             None if self.pick => self.pick_stored(context)?,
@@ -74,7 +78,7 @@ impl SessionArgs {
                 "a packet from the end of that session, or from later, is waiting here; `passdown resume` prints it",
             );
         }
-        Ok(session)
+        Ok((session, chosen.reason == OWN))
     }
 
     /// Narrows a file of several conversations down to one.
@@ -94,6 +98,16 @@ impl SessionArgs {
         catalog.warnings.iter().for_each(terminal::warn);
         ensure!(!catalog.sessions.is_empty(), context.nothing_here(&catalog));
         Chosen::listed(&picker::pick(context, &catalog.sessions)?)
+    }
+}
+
+/// An agent that brings a brief is handing off, and the request to do so is no part of the work.
+///
+/// The distiller tells that by the call to passdown, which Claude Code may not have recorded yet.
+fn add_own_call(session: &mut Session) {
+    if let Some(last) = session.events.last().filter(|_| session.stopped() == Stop::MidTurn) {
+        let call = Command { script: "passdown to".to_owned(), ..Command::default() };
+        session.events.push(Event::new(last.at.line, What::Command(Box::new(call))));
     }
 }
 

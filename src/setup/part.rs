@@ -193,11 +193,12 @@ pub(crate) fn parts(
 fn copilot_hooks(path: PathBuf, binary: &Binary) -> Part {
     let command = binary.hook_command();
     let handlers = json!([{"type": "command", "bash": command, "powershell": command}]);
-    let file = json!({"version": 1, "hooks": {"sessionStart": handlers, "sessionEnd": handlers}});
+    let file =
+        json!({"version": 1, "hooks": {"sessionStart": handlers, "errorOccurred": handlers}});
     Part {
         feature: Feature::Hooks,
         path,
-        label: format!("hooks sessionStart and sessionEnd: {command}"),
+        label: format!("hooks sessionStart and errorOccurred: {command}"),
         content: Content::Whole(format!("{file:#}\n")),
     }
 }

@@ -52,3 +52,15 @@ fn pick_without_a_terminal_says_what_to_do() {
 fn standard_input_cannot_be_both_session_and_brief() {
     assert_has(&Sandbox::new().run(&["-", "--brief", "-"]).fails(1), "cannot both");
 }
+
+#[test]
+fn the_request_to_hand_off_is_dropped_before_the_agent_has_recorded_its_call() {
+    let sandbox = Sandbox::new();
+    let transcript = Transcript::new(&sandbox, FIRST, RULE).agent("I changed total().");
+    transcript.user("Hand this off to Badger").store(&sandbox);
+    let mut command = sandbox.command(&["to", "badger", "--brief", "-"]);
+    command.env("CLAUDE_CODE_SESSION_ID", FIRST).write_stdin(r#"{"next_action": "Cap it"}"#);
+    Run::of(&mut command).ok();
+    let frame = text(sandbox.project.join(".badger-handoff"));
+    assert!(frame.contains("Never use floats") && !frame.contains("Hand this off"), "{frame}");
+}

@@ -21,12 +21,18 @@ fn start(source: &str, id: &str) -> Value {
 
 #[test]
 fn a_compaction_is_followed_by_the_rules_under_the_cap_in_any_script() {
-    for filler in ["Keep the label for item", "項目のラベルは変更しないでください", "🙂🙂🙂🙂🙂🙂"]
-    {
+    for alphabet in ['a'..='z', 'а'..='я', '一'..='丿'] {
         let sandbox = Sandbox::new();
+        let letters: Vec<char> = alphabet.collect();
+        // Words that all differ, so that the distiller finds nothing to merge.
+        let word = |number: usize| {
+            let digits = (0..4).map(|place| number * 7919 / letters.len().pow(place));
+            digits.map(|digit| letters[digit % letters.len()]).chain([' ']).collect::<String>()
+        };
         let mut transcript = Transcript::new(&sandbox, FIRST, &format!("{RULE} Use {SECRET}."));
         for turn in 0..200 {
-            transcript = transcript.agent("Done.").user(&format!("{filler} {turn} ").repeat(6));
+            let words: String = (turn * 25..turn * 25 + 25).map(word).collect();
+            transcript = transcript.agent("Done.").user(&format!("Never use {words}"));
         }
         let mut event = start("compact", "");
         event["transcript_path"] = transcript.store(&sandbox).to_str().into();
@@ -37,6 +43,15 @@ fn a_compaction_is_followed_by_the_rules_under_the_cap_in_any_script() {
             assert!(!text.contains(absent), "{text}");
         }
     }
+}
+
+#[test]
+fn a_long_brief_from_an_earlier_hop_is_cut_to_the_cap() {
+    let sandbox = with_session();
+    let handoff = sandbox.run(&["--note", &"Mind the gap. ".repeat(1_000)]).ok();
+    Transcript::new(&sandbox, SECOND, &handoff).agent("Reading.").store(&sandbox);
+    let text = injected(&sandbox, start("compact", SECOND)).unwrap();
+    assert!(text.len() < 10_000 && text.contains("Never use floats"), "{text}");
 }
 
 #[test]
@@ -75,16 +90,50 @@ fn a_file_in_the_repository_is_never_injected() {
 }
 
 #[test]
-fn a_usage_limit_saves_a_packet_and_another_error_does_not() {
-    let sandbox = Sandbox::new();
-    Transcript::new(&sandbox, FIRST, RULE).store(&sandbox);
-    for (error, packets) in [("server_error", 0), ("rate_limit", 1)] {
-        let event = json!({"hook_event_name": "StopFailure", "session_id": FIRST, "error": error});
-        assert_eq!(injected(&sandbox, event), None);
-        assert_eq!(saved(&sandbox.project, "json").len(), packets);
+fn a_usage_limit_saves_one_packet_and_another_error_none() {
+    let failure =
+        |error| json!({"hook_event_name": "StopFailure", "session_id": FIRST, "error": error});
+    let copilot = |message| json!({"sessionId": FIRST, "error": {"message": message}});
+    for (event, count) in [
+        (failure("rate_limit"), 1),
+        (failure("billing_error"), 1),
+        (failure("server_error"), 0),
+        (copilot("Quota exceeded"), 1),
+        (copilot("socket hang up"), 0),
+    ] {
+        let sandbox = Sandbox::new();
+        Transcript::new(&sandbox, FIRST, RULE).store(&sandbox);
+        for _retry in 0..2 {
+            assert_eq!(injected(&sandbox, event.clone()), None);
+        }
+        let packets = saved(&sandbox.project, "json");
+        assert_eq!(packets.len(), count, "{event}");
+        assert!(packets.iter().all(|path| text(path).contains(r#""stopped": "usage_limit""#)));
     }
-    let packet: Value = serde_json::from_str(&text(&saved(&sandbox.project, "json")[0])).unwrap();
-    assert_eq!(packet["source"]["stopped"], "usage_limit");
+}
+
+#[test]
+fn gemini_gets_the_record_with_the_first_prompt_after_a_compaction() {
+    let sandbox = Sandbox::new();
+    let message =
+        |id: &str, kind: &str, text: &str| json!({"id": id, "type": kind, "content": text});
+    let header =
+        json!({"sessionId": FIRST, "projectHash": "0", "startTime": "2026-01-01T00:00:00Z"});
+    let mut log = String::new();
+    let mut after = |records: &[Value]| {
+        log.extend(records.iter().map(|record| format!("{record}\n")));
+        let path = sandbox.write(sandbox.home.join("gemini.jsonl"), &log);
+        injected(&sandbox, json!({"hook_event_name": "BeforeAgent", "transcript_path": path}))
+    };
+    assert_eq!(after(&[header]), None);
+    assert_eq!(after(&[message("1", "user", RULE), message("2", "gemini", "Done.")]), None);
+    let compaction = [
+        message("3", "user", "<state_snapshot>Discounts</state_snapshot>"),
+        message("4", "gemini", "Got it. Thanks for the additional context!"),
+        json!({"$patch": {"removeIds": ["1", "2"]}}),
+    ];
+    assert_has(&after(&compaction).unwrap(), "Never use floats");
+    assert_eq!(after(&[message("5", "user", "Go on"), message("6", "gemini", "Done.")]), None);
 }
 
 #[test]
