@@ -14,7 +14,6 @@ pub(crate) use args::SessionArgs;
 use crate::program::Program;
 use crate::terminal;
 
-const OWN: &str = " (the calling agent's own)";
 /// The candidates that an error about an ambiguous id lists.
 const MOST_CANDIDATES: usize = 8;
 
@@ -29,7 +28,15 @@ pub(crate) struct Context {
 pub(crate) struct Chosen {
     pub(crate) input: Input,
     agent: Option<Agent>,
-    reason: &'static str,
+    reason: Reason,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Reason {
+    Named,
+    Own,
+    Newest,
+    NewestOther,
 }
 
 impl Chosen {
@@ -37,7 +44,7 @@ impl Chosen {
         Ok(Chosen {
             input: Input::open(&listing.location)?,
             agent: Some(listing.agent),
-            reason: "",
+            reason: Reason::Named,
         })
     }
 
@@ -80,7 +87,7 @@ impl Context {
         } else {
             return Chosen::listed(&self.find(&name.to_string_lossy(), from)?);
         };
-        Ok(Chosen { input, agent: from, reason: "" })
+        Ok(Chosen { input, agent: from, reason: Reason::Named })
     }
 
     /// The one stored session whose id is, or starts with, `id`.
@@ -112,12 +119,12 @@ impl Context {
     /// The calling agent's own session, or else the newest one here.
     pub(crate) fn open_default(&self, from: Option<Agent>) -> anyhow::Result<Chosen> {
         if let Some(own) = self.calling_session(from) {
-            return Ok(Chosen { reason: OWN, ..Chosen::listed(&own)? });
+            return Ok(Chosen { reason: Reason::Own, ..Chosen::listed(&own)? });
         }
         let catalog = self.sessions_here(from);
         catalog.warnings.iter().for_each(terminal::warn);
         let Some(newest) = catalog.sessions.first() else { bail!(self.nothing_here(&catalog)) };
-        Ok(Chosen { reason: " (the newest here)", ..Chosen::listed(newest)? })
+        Ok(Chosen { reason: Reason::Newest, ..Chosen::listed(newest)? })
     }
 
     /// The newest session here that is not the calling agent's own.
@@ -132,7 +139,7 @@ impl Context {
                 self.directory.display()
             )
         };
-        Ok(Chosen { reason: " (the newest other one here)", ..Chosen::listed(other)? })
+        Ok(Chosen { reason: Reason::NewestOther, ..Chosen::listed(other)? })
     }
 
     /// An agent that another one started inherits its variables too, so the newest session wins.

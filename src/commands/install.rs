@@ -2,7 +2,7 @@
 
 use std::io::{self, IsTerminal};
 
-use anyhow::{Context as _, bail};
+use anyhow::{anyhow, bail};
 use passdown_packet::printable;
 
 use crate::locate::Context;
@@ -30,8 +30,9 @@ pub(crate) fn run(context: &Context, args: &Args, direction: Direction) -> anyho
     let programs = choose(context, args, direction)?;
     let binary = Binary::current()?;
     let make_plan = || {
-        Plan::new(direction, &programs, &context.environment, &binary)
-            .context("nothing was changed; fix this file, or name only the other agents")
+        Plan::new(direction, &programs, &context.environment, &binary).map_err(|error| {
+            anyhow!("{error:#}\nNothing was changed; fix that, or name only the other agents")
+        })
     };
     let mut plan = make_plan()?;
     let changes = plan.describe();

@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use passdown_packet::Handoff;
 use passdown_sessions::{Agent, Catalog, Command, Event, Location, Session, Stop, What};
 
-use super::{Chosen, Context, OWN, short_id};
+use super::{Chosen, Context, Reason, short_id};
 use crate::handoff::HandoffArgs;
 use crate::{picker, saved, terminal};
 
@@ -53,15 +53,15 @@ impl SessionArgs {
             terminal::note(format_args!("Read the packet {}", name.display()));
             return args.revise(packet);
         }
-        let (mut session, is_own) = self.read(context)?;
-        if is_own && args.brief.is_some() {
+        let (mut session, reason) = self.read(context)?;
+        if reason == Reason::Own && args.brief.is_some() {
             add_own_call(&mut session);
         }
         args.distill(context, &session)
     }
 
-    /// Reads the session, and says on standard error which one it is. True if it is the caller's.
-    fn read(&self, context: &Context) -> anyhow::Result<(Session, bool)> {
+    /// Reads the session, and says on standard error which one it is and why.
+    fn read(&self, context: &Context) -> anyhow::Result<(Session, Reason)> {
         let chosen = match &self.session {
             Some(name) => self.choose_in(context, context.open(name, self.from)?)?,
             None if self.pick => self.pick_stored(context)?,
@@ -72,13 +72,19 @@ impl SessionArgs {
         let place =
             session.location.as_ref().map_or("standard input".to_owned(), Location::to_string);
         let name = format!("{} session {}", session.agent.name(), short_id(&session.id));
-        terminal::note(format_args!("Read {}{} from {place}", name.trim_end(), chosen.reason));
+        let why = match chosen.reason {
+            Reason::Named => "",
+            Reason::Own => " (the calling agent's own)",
+            Reason::Newest => " (the newest here)",
+            Reason::NewestOther => " (the newest other one here)",
+        };
+        terminal::note(format_args!("Read {}{why} from {place}", name.trim_end()));
         if self.other && is_packet_waiting(context, &session) {
             terminal::hint(
                 "a packet from the end of that session, or from later, is waiting here; `passdown resume` prints it",
             );
         }
-        Ok((session, chosen.reason == OWN))
+        Ok((session, chosen.reason))
     }
 
     /// Narrows a file of several conversations down to one.
