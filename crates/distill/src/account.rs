@@ -1,13 +1,16 @@
-//! The agent's account: its reports, findings, plans, to-dos and last words.
+//! The agent's account: its reports, findings and last words.
+
+mod plans;
 
 use passdown_packet::{By, Field, Item, Kind, Status};
-use passdown_sessions::{Event, Stop, Todo, What};
+use passdown_sessions::{Stop, What};
 
 use crate::cues::{self, Folded};
 use crate::files::Edits;
-use crate::passage::{Passage, Piece, Worth, Writer};
+use crate::passage::{Passage, Piece, Worth};
 use crate::prose::Joint;
 use crate::turns::{self, Conversation};
+use crate::writer::Writer;
 use crate::{prose, weights, words};
 
 /// The bytes of recent prose that are weighed, for each character of the budget.
@@ -16,7 +19,6 @@ const LEAST_PROSE: usize = 120_000;
 const NEWEST_REPORTS: usize = 2;
 /// A report leads with its result, and goes on for pages.
 const REPORT_SENTENCES: usize = 10;
-const MOST_TODOS: usize = 100;
 
 pub(crate) struct Account<'a> {
     pub(crate) conversation: &'a Conversation<'a>,
@@ -109,7 +111,9 @@ impl Account<'_> {
                             true if has_edits => (Field::Completed, Kind::Work),
                             _ => (Field::Decisions, Kind::Finding),
                         };
-                        passages.push(self.passage(field, kind, at, pieces));
+                        let mut passage = self.passage(field, kind, at, pieces);
+                        passage.item.status = (closes && was_refuted).then_some(Status::Fail);
+                        passages.push(passage);
                     }
                     What::Proposal { text, approved } if !has_plan => {
                         has_plan = true;
@@ -157,8 +161,8 @@ impl Account<'_> {
             let is_intent = folded.opens_with(&cues::INTENT);
             let has_cue = folded.has(&cues::INSIGHT);
             let is_part = piece.sentence.needs.is_some();
-            let is_lead_in = piece.sentence.text.ends_with([':', '：'])
-                && words::breadth(&piece.sentence.text) < 50;
+            let is_lead_in =
+                piece.sentence.text.ends_with([':', '：']) && words::substance(&piece.terms) < 4.0;
             let factor = match intents {
                 _ if piece.sentence.is_heading
                     || is_lead_in
@@ -168,7 +172,13 @@ impl Account<'_> {
                 }
                 Intents::Pending => 1.0,
                 _ if is_filler || cues::is_question(&piece.sentence.text) => 0.0,
-                Intents::Past if is_intent && !has_cue => 0.0,
+                Intents::Past
+                    if is_intent
+                        && !(has_cue
+                            && piece.terms.iter().any(|term| term.class == words::Class::Name)) =>
+                {
+                    0.0
+                }
                 _ if is_intent => weights::ASIDE,
                 _ => 1.0,
             };
@@ -205,7 +215,13 @@ impl Account<'_> {
             |piece: &Piece| cues::is_question(&piece.sentence.text) && !piece.sentence.is_heading;
         let mut passages = Vec::new();
         if let Some(first) = pieces[tail..].iter().position(asks).filter(|_| is_waiting) {
-            let mut question = pieces.split_off(tail + first);
+            // Several questions often come as a list, each with a sentence or two of its own.
+            let mut first = tail + first;
+            while let Some(earlier) = (first.saturating_sub(3)..first).find(|at| asks(&pieces[*at]))
+            {
+                first = earlier;
+            }
+            let mut question = pieces.split_off(first);
             for piece in &mut question {
                 piece.sentence.needs = None;
                 piece.worth = if asks(piece) {
@@ -226,131 +242,4 @@ impl Account<'_> {
         passages.push(self.passage(Field::Transcript, Kind::Message, at, pieces));
         passages
     }
-
-    /// The newest plan. It is a decision only if the user approved it.
-    fn plan(&self, at: usize, text: &str, approved: bool) -> Option<Passage> {
-        let events = self.conversation.events;
-        let response = events[at + 1..].iter().find(|event| {
-            matches!(event.what, What::Prompt { .. } | What::Refusal { feedback: Some(_), .. })
-        });
-        let agrees = |event: &Event| {
-            turns::typed(event).is_some_and(|text| {
-                turns::is_reply(&text) && Folded::new(&text).opens_with(&cues::ASSENT)
-            })
-        };
-        let (field, kind) = match response {
-            _ if approved && at == 0 => return None,
-            _ if approved || response.is_some_and(agrees) => (Field::Decisions, Kind::Decision),
-            None => (Field::NextAction, Kind::Decision),
-            Some(_) => return None,
-        };
-        let recency = self.writer.recency(at);
-        let mut pieces = self.pieces(text, weights::PLAN * recency, Intents::Pending);
-        lead(&mut pieces, weights::FAILED_CHECK * recency);
-        Some(self.passage(field, kind, at, pieces))
-    }
-
-    /// What a session that opens with a plan or a summary, and not with a request, is for.
-    pub(crate) fn opening(&self, priority: f32) -> Vec<Passage> {
-        let spoken = self.conversation.events.iter().position(|event| {
-            matches!(event.what, What::Prompt { .. } | What::Summary(_) | What::Proposal { .. })
-        });
-        let Some(at) = spoken else { return Vec::new() };
-        let weight = weights::PLAN * self.writer.recency(at);
-        let (kind, text, rest) = match &self.conversation.events[at].what {
-            What::Proposal { text, approved: true } if at == 0 => {
-                (Kind::Decision, text.as_str(), "")
-            }
-            What::Summary(text) => {
-                let text = text.split_once("Primary Request and Intent").map_or_else(
-                    || without_preamble(text),
-                    |split| split.1.trim_start_matches([':', '*']),
-                );
-                let (intent, rest) = text.split_at(text.find("\n2. ").unwrap_or(text.len()));
-                (Kind::Summary, intent, rest)
-            }
-            _ => return Vec::new(),
-        };
-        let mut pieces = self.pieces(text, weight, Intents::Pending);
-        lead(&mut pieces, priority);
-        vec![
-            self.passage(Field::Objective, kind, at, pieces),
-            self.passage(
-                Field::Decisions,
-                Kind::Summary,
-                at,
-                self.pieces(rest, weight, Intents::Past),
-            ),
-        ]
-    }
-
-    pub(crate) fn todos(&self, todos: &[Todo]) -> Vec<Passage> {
-        let events = self.conversation.events;
-        let index_of =
-            |todo: &Todo| events.iter().rposition(|event| event.at == todo.at).unwrap_or(0);
-        let (mut open, done): (Vec<&Todo>, Vec<&Todo>) = todos.iter().partition(|todo| !todo.done);
-        // Agents often write a plan, carry it out and never tick it off.
-        let updated = events.iter().rposition(|event| matches!(&event.what, What::Tool { action, .. } if action.contains("to-do"))).unwrap_or(0);
-        let mut later_turns = self
-            .conversation
-            .turns
-            .iter()
-            .filter(|turn| turn.is_answered && turn.events.end > updated);
-        let is_stale = later_turns.any(|turn| {
-            self.edits.within(&(turn.events.start.max(updated)..turn.events.end)).next().is_some()
-        });
-        if is_stale && done.is_empty() && todos.iter().all(|todo| todo.at == todos[0].at) {
-            open.clear();
-        }
-        let open = open.into_iter().zip(0u8..).take(MOST_TODOS).map(|(todo, place)| {
-            (todo, place, Field::NextAction, Status::Open, weights::OPEN_TODO)
-        });
-        let done =
-            done.into_iter().rev().zip(0u8..).take(MOST_TODOS / 10).map(|(todo, place)| {
-                (todo, place, Field::Completed, Status::Done, weights::DONE_TODO)
-            });
-        let passages = open.chain(done.collect::<Vec<_>>().into_iter().rev()).map(
-            |(todo, place, field, status, weight)| {
-                let mut item = Item::new(
-                    field,
-                    Kind::Todo,
-                    By::Agent,
-                    passdown_packet::clip(&self.writer.clean(&todo.text), 200),
-                );
-                (item.status, item.stale) =
-                    (Some(status), (is_stale && status == Status::Open).then_some(true));
-                let at = index_of(todo);
-                let priority = weight * self.writer.recency(at).sqrt()
-                    / (1.0 + f32::from(place) * weights::LIST_DECAY / 2.0);
-                Passage::fact(
-                    item,
-                    todo.at,
-                    if status == Status::Open { usize::MAX } else { at },
-                    priority,
-                )
-            },
-        );
-        passages.collect()
-    }
-}
-
-/// Gives a fixed priority to the title of a plan and to its first real sentence.
-fn lead(pieces: &mut [Piece], priority: f32) {
-    let first_sentence =
-        pieces.iter().position(|piece| !piece.sentence.text.ends_with([':', '：']));
-    for (at, piece) in
-        pieces.iter_mut().enumerate().filter(|(at, _)| *at == 0 || Some(*at) == first_sentence)
-    {
-        piece.worth = Worth::Fixed(priority);
-        piece.sentence.needs = piece.sentence.needs.filter(|needed| *needed == 0 && at > 0);
-    }
-}
-
-/// A harness introduces its summary with a paragraph of its own.
-fn without_preamble(summary: &str) -> &str {
-    let (first, rest) = summary.split_once('\n').unwrap_or((summary, ""));
-    let is_preamble = ["This session is being continued", "Another language model"]
-        .iter()
-        .any(|opening| first.starts_with(opening));
-    if is_preamble { rest } else { summary }
 }

@@ -1,5 +1,6 @@
 //! The ledger of checks: what was run, how it really ended, and whether that still holds.
 
+mod counts;
 mod evidence;
 mod tools;
 mod verdict;
@@ -11,10 +12,11 @@ pub(crate) use evidence::{Evidence, is_error};
 use tools::{ANY, Purpose, Tool};
 
 use crate::files::Edits;
-use crate::passage::{Passage, Writer};
+use crate::passage::Passage;
 use crate::runs::Run;
 use crate::shell::{self, Simple, Then};
 use crate::weights;
+use crate::writer::Writer;
 
 /// How many of the newest checks are judged. Older ones have long been run again.
 const NEWEST: usize = 40;
@@ -109,7 +111,7 @@ pub(crate) fn ledger(
             let text =
                 if edited > 0 { format!("{text} (not rerun since the last edits)") } else { text };
             let item = Item::new(Field::Blocker, Kind::Error, By::Tool, text);
-            let priority = if is_newest { weights::BLOCKER } else { weights::FAILED_CHECK * age };
+            let priority = if is_newest { weights::ESSENTIAL } else { weights::FAILED_CHECK * age };
             passages.push(Passage::fact(item, check.witness.at(), order, priority));
         }
         shown += u8::from(!is_waiting);

@@ -1,18 +1,17 @@
 //! What has been done outside the files, and must not be done twice: commits, pushes, pull
-//! requests and releases. Also the calls that failed or never returned.
+//! requests and releases.
 
-use passdown_packet::{By, Field, Item, Kind, Status};
+use passdown_packet::{By, Field, Item, Kind};
 use passdown_sessions::{Event, Exit, Position, What};
 use rustc_hash::FxHashSet;
 
-use crate::passage::{Passage, Writer};
+use crate::passage::Passage;
 use crate::runs::Run;
 use crate::shell::{Simple, Then};
+use crate::writer::Writer;
 use crate::{checks, weights};
 
 const MOST_EFFECTS: usize = 60;
-/// The last commands of an unfinished turn that show where it stood.
-const LAST_COMMANDS: usize = 2;
 
 /// The words that start a command, and what it has done if it succeeds.
 #[rustfmt::skip]
@@ -28,16 +27,18 @@ const EFFECTS: &[(&str, &str)] = &[
     ("npm run publish", "Published"), ("cargo publish", "Published"), ("uv publish", "Published"),
     ("twine upload", "Published"), ("gem push", "Published"), ("docker push", "Pushed image"),
     ("terraform apply", "Applied Terraform"), ("wrangler deploy", "Deployed"), ("fly deploy", "Deployed"),
-    ("git worktree add", "Added worktree"), ("git cherry-pick", "Cherry-picked"), ("git revert", "Reverted"),
+    ("gh release delete", "Deleted release"), ("npm unpublish", "Unpublished"), ("git rebase", "Rebased on"),
+    ("git worktree remove", "Removed worktree"), ("git worktree add", "Added worktree"), ("git cherry-pick", "Cherry-picked"), ("git revert", "Reverted"),
 ];
 /// Verbs with which the name of another tool announces a side effect.
 const VERBS: &[&str] = &["create", "merge", "publish", "deploy", "close", "delete", "post"];
 
-#[derive(Clone, Copy, PartialEq, Eq)]
+/// In the order in which one command line usually does them.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Sort {
+    Branch,
     Commit,
     Push,
-    Branch,
     Stash,
     /// A pull request, an issue or a release: what others can see, and would see twice.
     Publication,
@@ -75,7 +76,7 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
         } else {
             &effect.text
         };
-        if !seen.insert(identity.to_owned())
+        if !seen.insert(identity.replace("Pushed new tag", "Tagged"))
             || (effect.sort == Sort::Stash && last_restore >= Some(effect.index))
         {
             continue;
@@ -99,7 +100,7 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
     passages
 }
 
-fn is_git(part: &Simple, verb: &str) -> bool {
+pub(crate) fn is_git(part: &Simple, verb: &str) -> bool {
     part.program() == "git" && part.operands().next() == Some(verb)
 }
 
@@ -108,26 +109,26 @@ fn pushes(run: &Run<'_>) -> bool {
 }
 
 fn sort_of(pattern: &str) -> Sort {
-    let is_public = ["create", "merge", "publish", "upload", "deploy", "apply"]
+    let is_public = ["create", "delete", "merge", "publish", "upload", "deploy", "apply"]
         .iter()
         .any(|verb| pattern.ends_with(verb));
     if is_public { Sort::Publication } else { Sort::Other }
 }
 
-fn row_of(part: &Simple) -> Option<&'static (&'static str, &'static str)> {
+pub(crate) fn row_of(part: &Simple) -> Option<&'static (&'static str, &'static str)> {
     let mut rows =
         EFFECTS.iter().filter(|(pattern, _)| pattern.split(' ').next() == Some(part.program()));
     rows.find(|(pattern, _)| {
         let mut operands = part.operands();
         pattern.split(' ').skip(1).all(|word| operands.next() == Some(word))
     })
-    .filter(|_| !part.has(&["--dry-run", "--help", "--abort"]))
+    .filter(|_| !part.has(&["--dry-run", "--help", "--abort", "--continue"]))
 }
 
 fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
     let is_relevant = |part: &Simple| {
         row_of(part).is_some()
-            || ["commit", "push", "checkout", "switch", "tag", "stash", "merge"]
+            || ["commit", "push", "checkout", "switch", "tag", "stash", "merge", "reset"]
                 .iter()
                 .any(|verb| is_git(part, verb))
     };
@@ -174,6 +175,9 @@ fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
             {
                 Some((Sort::Other, format!("Tagged {name}")))
             }
+            ("git", ["reset", ..]) if part.has(&["--hard"]) => {
+                Some((Sort::Other, format!("Ran `{}`", part.display())))
+            }
             ("git", ["stash"] | ["stash", "push", ..]) if output.contains("Saved working") => {
                 Some((Sort::Stash, "Stashed changes; no `git stash pop` followed".to_owned()))
             }
@@ -193,6 +197,7 @@ fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
         };
         found.extend(effect);
     }
+    found.sort_by_key(|(sort, _)| *sort);
     let effect = |(sort, text): (Sort, String)| Effect {
         sort,
         text: writer.line(&text, 220),
@@ -217,6 +222,9 @@ fn message(commit: &Simple) -> Option<&str> {
 
 /// ` + 1a2b3c4...5d6e7f8 main -> main (forced update)` or ` * [new tag] v1 -> v1`
 fn push(line: &str) -> Option<String> {
+    if let Some(name) = line.trim_start().strip_prefix("- [deleted]") {
+        return Some(format!("Deleted {} from the remote", name.trim()));
+    }
     let (from, to) = line.split_once(" -> ")?;
     let name = to
         .split(' ')
@@ -263,8 +271,9 @@ fn described(
         (_, Some(package), _) => package.to_owned(),
         (.., Some(number)) if number.parse::<u32>().is_ok() => format!("#{number}"),
         // A detached worktree is a scratch copy.
-        _ if pattern.contains("worktree")
-            && (!part.has(&["-b", "-B"]) || part.display().contains('$')) =>
+        _ if pattern == "git worktree add" && !part.has(&["-b", "-B"]) => return None,
+        _ if pattern.starts_with("git")
+            && ["$", "/tmp/"].iter().any(|mark| part.display().contains(mark)) =>
         {
             return None;
         }
@@ -315,77 +324,6 @@ fn of_tool(index: usize, event: &Event, writer: &Writer<'_>) -> Option<Effect> {
         link.unwrap_or_default()
     );
     Some(Effect { sort: Sort::Publication, text, at: output.at, index })
-}
-
-/// Where an unfinished turn stood: its last commands, a call that never returned, and a failure
-/// that nothing made good. `since` is the start of the last turn, and `last_word` the agent's.
-pub(crate) fn loose_ends(
-    runs: &[Run<'_>],
-    since: usize,
-    last_word: usize,
-    is_open: bool,
-    writer: &Writer<'_>,
-) -> Vec<Passage> {
-    let recent = &runs[runs
-        .partition_point(|run| run.index < since)
-        .max(runs.len().saturating_sub(MOST_EFFECTS))..];
-    let mut passages = Vec::new();
-    let outward = |run: &Run<'_>| -> Vec<&'static str> {
-        let named = |part: &Simple| {
-            row_of(part)
-                .map(|row| row.0)
-                .or_else(|| ["push", "commit"].into_iter().find(|verb| is_git(part, verb)))
-        };
-        run.parts.iter().filter_map(named).collect()
-    };
-    for (at, run) in
-        recent.iter().enumerate().filter(|(_, run)| !run.event.delegated && !run.hands_off())
-    {
-        let command = || format!("`{}`", writer.command(&run.command.script, 200));
-        let later = &recent[at + 1..];
-        let is_last = is_open && run.index > last_word && later.len() < LAST_COMMANDS;
-        let attempts = outward(run);
-        let is_made_good = later.iter().any(|later| {
-            !later.has_failed() && outward(later).iter().any(|done| attempts.contains(done))
-        });
-        let (mut item, priority) = match run.exit() {
-            _ if checks::is_check(run) && attempts.is_empty() => continue,
-            None | Some(Exit::Running | Exit::Killed)
-                if (is_last && !run.only_looks())
-                    || (!attempts.is_empty() && !is_made_good && run.exit().is_some()) =>
-            {
-                let text = format!(
-                    "{} was started, and no result is recorded. Check before repeating it.",
-                    command()
-                );
-                (Item::new(Field::Completed, Kind::Work, By::Tool, text), weights::BLOCKER)
-            }
-            _ if run.has_failed()
-                && ((!attempts.is_empty() && !is_made_good) || (is_last && later.is_empty())) =>
-            {
-                let evidence = writer.evidence(run.output());
-                // A search or a comparison exits with 1 when the answer is merely no.
-                let is_query = run.parts.iter().any(|part| {
-                    matches!(part.program(), "grep" | "rg" | "diff" | "test" | "[" | "ls" | "which")
-                });
-                let brief =
-                    run.output().lines().next().filter(|_| !is_query && run.output().len() < 200);
-                let known =
-                    evidence.errors.first().or(evidence.closing.as_ref()).map(String::as_str);
-                let Some(error) = known.or(brief) else { continue };
-                let text = format!("{} failed: {}", command(), writer.line(error, 140));
-                (Item::new(Field::Blocker, Kind::Error, By::Tool, text), weights::FAILED_CHECK)
-            }
-            _ if is_last && attempts.is_empty() => {
-                let text = format!("ran `{}`", writer.command(&run.command.script, 120));
-                (Item::new(Field::Transcript, Kind::Work, By::Tool, text), weights::LAST_COMMAND)
-            }
-            _ => continue,
-        };
-        item.status = (item.field == Field::Completed).then_some(Status::Unknown);
-        passages.push(Passage::fact(item, run.at(), run.index, priority));
-    }
-    passages
 }
 
 /// The branch of the project's checkout, as Git last named it in a switch or a commit.

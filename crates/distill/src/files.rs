@@ -4,10 +4,11 @@ use passdown_packet::{By, Field, Item, Kind, counted};
 use passdown_sessions::{Change, Event, Exit, Position, What};
 use rustc_hash::FxHashMap;
 
-use crate::passage::{Passage, Writer};
+use crate::passage::Passage;
 use crate::runs::Run;
 use crate::shell::Simple;
 use crate::weights;
+use crate::writer::Writer;
 
 /// More files than this cannot be listed at any sensible budget.
 const MOST_FILES: usize = 400;
@@ -15,13 +16,10 @@ const MOST_FILES: usize = 400;
 /// Folders whose files are the agent's scratch paper, unless the project itself lies there.
 const SCRATCH: &[&str] =
     &["/tmp/", "/private/tmp/", "/private/var/", "/var/folders/", "/dev/", "/proc/"];
+#[rustfmt::skip]
 const AGENT_FOLDERS: &[&str] = &[
-    "/.claude/plans/",
-    "/.claude/projects/",
-    "/.codex/",
-    "/.gemini/tmp/",
-    "/.copilot/session-state/",
-    ".passdown/",
+    "/.claude/plans/", "/.claude/projects/", "/.codex/", "/.gemini/tmp/",
+    "/.copilot/session-state/", ".passdown/",
 ];
 
 struct File {

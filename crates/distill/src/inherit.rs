@@ -4,10 +4,11 @@ use passdown_packet::{By, Embedded, Field, Item, Kind, Packet, Source, Status};
 use passdown_sessions::{Event, Position, What};
 
 use crate::files::Edits;
-use crate::passage::{Passage, Piece, Worth, Writer};
+use crate::passage::{Passage, Piece, Worth};
 use crate::prose::{self, Sentence};
 use crate::turns::Conversation;
 use crate::weights;
+use crate::writer::Writer;
 
 /// How far into a session a handoff is looked for in files and command output.
 const OPENING_EVENTS: usize = 40;

@@ -10,6 +10,7 @@ mod cues;
 mod effects;
 mod files;
 mod inherit;
+mod loose_ends;
 mod modes;
 mod passage;
 mod paste;
@@ -23,6 +24,7 @@ mod turns;
 mod user;
 mod weights;
 mod words;
+mod writer;
 
 use passdown_packet::{
     By, Field, Handoff, Item, Kind, Mode, Packet, Redaction, Source, Status, Tokens, clip,
@@ -32,11 +34,12 @@ use rustc_hash::FxHashSet;
 
 use account::Account;
 use files::Edits;
-use passage::{Passage, Writer};
+use passage::Passage;
 use runs::Run;
 use select::Ranking;
 use turns::Conversation;
 use user::Requests;
+use writer::Writer;
 
 pub use source::title;
 
@@ -164,7 +167,7 @@ fn gather(
     passages.extend(edits.passages(writer));
     if session.records_outcomes {
         let since = conversation.turns.last().map_or(0, |turn| turn.events.start);
-        passages.extend(effects::loose_ends(
+        passages.extend(loose_ends::passages(
             runs,
             since,
             conversation.last_word().unwrap_or(0),
@@ -195,6 +198,20 @@ fn remarks(session: &Session, passages: &[Passage], is_open: bool) -> Vec<Passag
         ));
     } else if has(Kind::File) && !has(Kind::Check) {
         remarks.push(remark(Field::Completed, "No test, build or lint run was seen."));
+    }
+    let starts_helper = |event: &Event| matches!(&event.what, What::Tool { action, .. } if action.contains("subagent"));
+    if has(Kind::File)
+        && session.events.iter().any(starts_helper)
+        && !session.events.iter().any(|event| event.delegated)
+        && session.linked.is_empty()
+    {
+        let item = Item::new(
+            Field::Files,
+            Kind::Note,
+            By::Tool,
+            "Subagents' edits and checks are not in this record.",
+        );
+        remarks.push(Passage::remark(item, weights::EARLIER_CHECK));
     }
     let has_request = passages.iter().any(|passage| {
         passage.item.kind == Kind::Request && passage.item.status == Some(Status::Open)

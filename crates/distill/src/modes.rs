@@ -78,7 +78,7 @@ fn review(passages: &mut Vec<Passage>, edits: &Edits) {
 
 fn points_to_look_at(passages: &[Passage], edits: &Edits, is_finished: bool) -> Vec<String> {
     let mut points = vec![
-        "Review whether the work does what was asked, and keeps to the user's instructions."
+        "Find the changes with `git status` and `git log -p`. Review whether they do what was asked, within the user's instructions."
             .to_owned(),
     ];
     if !is_finished {

@@ -45,6 +45,8 @@ struct Splitter {
     heading: Option<usize>,
     /// The sentence that introduces the current list or table.
     lead: Option<usize>,
+    /// The header row of the current table.
+    header: Option<usize>,
     /// The open list items, each with its indent.
     items: Vec<(usize, usize)>,
 }
@@ -117,6 +119,7 @@ impl Splitter {
     }
 
     fn line(&mut self, line: &str, indent: usize) {
+        self.header = None;
         let title = line
             .strip_prefix('#')
             .map(|rest| rest.trim_start_matches('#'))
@@ -185,10 +188,13 @@ impl Splitter {
             .filter(|cell| cell.contains(char::is_alphanumeric))
             .collect();
         let reads_alone = cells.iter().any(|cell| words::breadth(cell) >= 20) || cells.len() == 2;
-        if is_header || !reads_alone {
-            self.follows_cut |= !is_header;
+        if is_header {
+            let header = self.push(&format!("{}:", cells.join(" — ")), Joint::Line, self.lead);
+            (self.sentences[header].is_heading, self.header) = (true, Some(header));
+        } else if reads_alone {
+            self.push(&cells.join(" — "), Joint::Bullet, self.header.or(self.lead));
         } else {
-            self.push(&cells.join(" — "), Joint::Bullet, self.lead);
+            self.follows_cut = true;
         }
     }
 

@@ -78,10 +78,12 @@ impl Run<'_> {
     /// Whether passdown itself is run, other than to look something up.
     pub(crate) fn hands_off(&self) -> bool {
         self.parts.iter().any(|part| {
-            let is_lookup =
-                matches!(part.operands().next(), Some("show" | "resume" | "list" | "demo"))
-                    || part.has(&["--other"]);
-            (part.program() == "passdown" && !is_lookup)
+            // Given a session or a packet, passdown picks work up.
+            let is_own = matches!(part.operands().next(), None | Some("to" | "new"))
+                || part.has(&["-o", "--format", "--copy", "--brief"]);
+            (part.program() == "passdown"
+                && is_own
+                && !part.has(&["--other", "--help", "--version"]))
                 || part.writes.iter().any(|path| path.ends_with(".badger-handoff"))
         })
     }

@@ -3,8 +3,9 @@
 use passdown_packet::{Embedded, Field, Kind, Redaction, Source, Stopped, clip, opening};
 use passdown_sessions::{Event, Session, Stop};
 
-use crate::passage::{self, Passage, Writer};
+use crate::passage::Passage;
 use crate::prose;
+use crate::writer::{self, Writer};
 
 const TITLE_LENGTH: usize = 72;
 
@@ -79,7 +80,7 @@ pub fn title(message: &str, redaction: Redaction) -> String {
         .map(|handoff| handoff.packet.title)
         .unwrap_or_else(|| opening::strip(message));
     let text =
-        passage::clean(if own.is_empty() { "Continued from a handoff" } else { &own }, redaction);
+        writer::clean(if own.is_empty() { "Continued from a handoff" } else { &own }, redaction);
     let line = text.split_whitespace().take(TITLE_LENGTH).collect::<Vec<_>>().join(" ");
     let sentence =
         prose::sentences(&line).next().filter(|sentence| sentence.len() > 24).unwrap_or(&line);

@@ -1,22 +1,21 @@
-//! The conversation's turns: which requests are open, and which one is the objective.
+//! The conversation's turns, and which requests are still open.
+
+mod task;
 
 use std::borrow::Cow;
 use std::ops::Range;
 
 use passdown_packet::{Embedded, opening};
 use passdown_sessions::{Event, Stop, What};
-use rustc_hash::FxHashSet;
 
 use crate::cues::{self, Folded};
-use crate::files::Edits;
+
 use crate::prose;
 use crate::runs::Run;
-use crate::words::{self, Term};
+use crate::words;
 
 /// The turns that are searched for the start of the current task.
 const RECENT_TURNS: usize = 200;
-/// The events that it takes for finished work to count as a task of its own.
-const TASK_EVENTS: usize = 25;
 /// The messages that one open request may be made of.
 const MOST_OPEN: usize = 4;
 /// The start of a message that is enough to tell what it is about.
@@ -120,9 +119,12 @@ impl<'a> Conversation<'a> {
                     words::breadth(&text) < 300 && Folded::new(&text).has(&cues::HANDOFF)
                 })
             });
-            let is_command = asks
-                .and_then(|at| typed(&events[at]))
-                .is_some_and(|text| text.starts_with("/handoff") || text.starts_with("$handoff"));
+            let is_command = asks.and_then(|at| typed(&events[at])).is_some_and(|text| {
+                matches!(
+                    text.split_whitespace().next(),
+                    Some("/handoff" | "$handoff" | "/handoff-review" | "$handoff-review")
+                )
+            });
             let call = runs
                 .iter()
                 .rev()
@@ -199,141 +201,6 @@ impl<'a> Conversation<'a> {
         }
         open.reverse();
         open
-    }
-
-    /// The event of the session's first real request.
-    pub(crate) fn first_request(&self) -> Option<usize> {
-        let mut openers = self
-            .turns
-            .iter()
-            .filter_map(|turn| Some((turn.events.start, typed(&self.events[turn.events.start])?)));
-        let is_real = |text: &str| {
-            !cues::is_nudge(text) && words::substance(&words::terms(opening_of(text))) >= 2.0
-        };
-        let real = openers.clone().find(|(_, text)| is_real(text));
-        real.or_else(|| openers.find(|(_, text)| !cues::is_nudge(text))).map(|(at, _)| at)
-    }
-
-    /// The request with which the session last moved on to another task, if it did.
-    ///
-    /// It asks for work, and either the work before it was shipped or it leads to other files. A
-    /// small follow-up does not displace the task that it follows.
-    pub(crate) fn latest_task(
-        &self,
-        edits: &Edits,
-        runs: &[Run<'_>],
-        after: usize,
-    ) -> Option<usize> {
-        let recent = &self.turns[self.turns.len().saturating_sub(RECENT_TURNS)..];
-        let starts = recent.iter().map(|turn| turn.events.start);
-        let requests: Vec<usize> =
-            starts.filter(|at| *at > after && self.asks_for_work(*at)).collect();
-        let shipped: Vec<usize> =
-            runs.iter().filter(|run| run.ships()).map(|run| run.index).collect();
-        let end = self.events.len();
-        let (mut start, mut latest) = (recent.first()?.events.start, None);
-        for (nth, &at) in requests.iter().enumerate() {
-            let own_end = requests.get(nth + 1).copied().unwrap_or(end);
-            let is_unfinished = own_end == end && self.is_open();
-            let has_edits = edits.within(&(at..own_end)).next().is_some();
-            let last_shipped = shipped[..shipped.partition_point(|index| *index < at)].last();
-            let last_shipped = last_shipped.filter(|index| {
-                **index > start && edits.within(&(**index + 1..at)).next().is_none()
-            });
-            let task = match last_shipped {
-                _ if !is_unfinished && end - at < TASK_EVENTS => None,
-                // The task began with the talk that led up to its first edit.
-                Some(shipped) if has_edits || is_unfinished || own_end - at >= TASK_EVENTS => {
-                    requests.iter().copied().find(|opener| opener > shipped)
-                }
-                _ if has_edits && self.turns_elsewhere(edits, start.max(after), at) => requests
-                    [..=nth]
-                    .iter()
-                    .copied()
-                    .rfind(|opener| *opener > start && !self.assents(*opener)),
-                _ => None,
-            };
-            if let Some(task) = task {
-                (start, latest) = (task, Some(task));
-            }
-        }
-        latest
-    }
-
-    fn assents(&self, at: usize) -> bool {
-        typed(&self.events[at])
-            .is_some_and(|text| Folded::new(opening_of(&text)).opens_with(&cues::YES))
-    }
-
-    /// Whether the work from `at` to the end has little to do with the task that began at `start`.
-    fn turns_elsewhere(&self, edits: &Edits, start: usize, at: usize) -> bool {
-        let before: FxHashSet<&str> = edits.within(&(start..at)).collect();
-        if before.is_empty() {
-            return self.is_unrelated(at, start);
-        }
-        let later: Vec<&str> = edits.within(&(at..self.events.len())).take(RECENT_TURNS).collect();
-        later.len() > 1
-            && later.iter().filter(|path| before.contains(*path)).count() * 8 < later.len()
-    }
-
-    /// Whether a message stands alone, and has hardly a word in common with what came since `earlier`.
-    fn is_unrelated(&self, at: usize, earlier: usize) -> bool {
-        let Some(text) = typed(&self.events[at]).filter(|text| !is_reply(text)) else {
-            return false;
-        };
-        let terms = words::terms(opening_of(&text));
-        let said = |event: &'a Event| match &event.what {
-            What::Prompt { text, .. } | What::Said { text, .. } | What::Proposal { text, .. } => {
-                Some(text)
-            }
-            _ => None,
-        };
-        let asked: FxHashSet<Term> = typed(&self.events[earlier])
-            .iter()
-            .flat_map(|text| words::terms(opening_of(text)))
-            .collect();
-        let answered: FxHashSet<Term> = self.events[earlier..at]
-            .iter()
-            .rev()
-            .find_map(said)
-            .into_iter()
-            .flat_map(|text| words::terms(text))
-            .collect();
-        let known = |vocabulary: &FxHashSet<Term>| {
-            terms.iter().filter(|term| vocabulary.contains(term)).count()
-        };
-        words::substance(&terms) >= 5.0 && known(&asked) == 0 && known(&answered) * 3 < terms.len()
-    }
-
-    /// Whether a message, with the offer that it accepts, asks for something to be done.
-    fn asks_for_work(&self, at: usize) -> bool {
-        let Some(text) = typed(&self.events[at]) else { return false };
-        let (opening, folded) = (opening_of(&text), Folded::new(opening_of(&text)));
-        if cues::is_nudge(opening)
-            || (text.len() < 80 && folded.has(&cues::CONTINUE))
-            || folded.opens_with(&cues::DISSENT)
-            || folded.has(&cues::STILL_BROKEN)
-        {
-            return false;
-        }
-        if is_reply(opening) {
-            let names_task = |(_, offer): (usize, &str)| {
-                let closing = offer.trim_end().lines().next_back().unwrap_or_default();
-                cues::is_question(closing)
-                    && words::substance(&words::terms(closing)) >= 6.0
-                    && !Folded::new(closing).has(&cues::SHIP)
-            };
-            return self.offer_before(at).is_some_and(names_task)
-                && folded.opens_with(&cues::ASSENT)
-                && !folded.has(&cues::SHIP)
-                && !cues::is_question(opening);
-        }
-        let only_asks = text.len() < OPENING
-            && prose::sentences(opening).next().is_some_and(cues::is_question)
-            && cues::is_question(opening);
-        let substance = words::substance(&words::terms(opening));
-        (!only_asks || folded.has(&cues::POLITE_REQUEST))
-            && substance >= if folded.has(&cues::SHIP) { 8.0 } else { 3.0 }
     }
 
     /// The agent's message that a message of the user's answers.

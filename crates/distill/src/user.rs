@@ -1,15 +1,19 @@
 //! The user's own words: the objective, the open request, and every rule, answer and refusal.
 
+mod offer;
+
 use passdown_packet::{By, Field, Item, Kind, Status, clip};
 use passdown_sessions::What;
 use rustc_hash::FxHashSet;
 
 use crate::cues::{self, Folded};
-use crate::passage::{Passage, Piece, Worth, Writer};
-use crate::prose::{self, Sentence};
+use crate::passage::{Passage, Piece, Worth};
+use crate::prose;
 use crate::turns::{self, Conversation};
 use crate::words;
+use crate::writer::Writer;
 use crate::{paste, weights};
+use offer::offered;
 
 /// The newest messages are all weighed. Of older ones, only short rules are.
 const RECENT_MESSAGES: usize = 300;
@@ -54,9 +58,11 @@ pub(crate) fn passages(
         };
         match &event.what {
             _ if passages.len() >= MOST_MESSAGES && !is_objective => {}
-            What::Answer { question, answer } => {
-                passages.push(with_context_terms(ruling(Kind::Decision, answer, question)))
-            }
+            What::Answer { question, answer } => passages.push(with_context_terms(ruling(
+                Kind::Decision,
+                &answer.replace(" (Recommended)", "\n"),
+                question,
+            ))),
             What::Refusal { call, feedback: Some(feedback) } => {
                 passages.push(ruling(Kind::Refusal, feedback, call))
             }
@@ -123,7 +129,14 @@ impl Message<'_> {
     ) -> Passage {
         let mut item = Item::new(field, kind, By::User, "");
         item.status = status;
+        let is_itemised = prose::list_number(self.text).is_some();
+        let rejects = pieces.first().is_some_and(|first| {
+            turns::is_reply(&first.sentence.text)
+                && Folded::new(&first.sentence.text).opens_with(&cues::DISSENT)
+        });
         let leans = turns::is_reply(self.text)
+            || is_itemised
+            || rejects
             || (field != Field::Decisions
                 && Folded::new(&self.text[..self.text.floor_char_boundary(16)])
                     .opens_with(&cues::YES));
@@ -180,7 +193,8 @@ impl Message<'_> {
         let opening = Folded::new(&self.text[..self.text.floor_char_boundary(40)]);
         let is_interjection =
             matches!(self.conversation.events[self.at].what, What::Prompt { mid_turn: true, .. });
-        let is_correction = is_interjection || opening.opens_with(&cues::DISSENT);
+        let is_correction = (is_interjection && !cues::is_question(self.text))
+            || opening.opens_with(&cues::DISSENT);
         let rule = weights::RULE * self.ageing.sqrt();
         let plain = match is_correction {
             true => rule,
@@ -197,7 +211,15 @@ impl Message<'_> {
                 }
                 false => (Kind::Request, Some(Status::Done)),
             };
-        self.passage(Field::Decisions, kind, status, pieces)
+        let mut passage = self.passage(Field::Decisions, kind, status, pieces);
+        // "ok" or "push", in answer to nothing in particular, says nothing once it is done.
+        if passage.item.context.is_none()
+            && words::substance(&words::terms(self.text)) < 2.0
+            && kind == Kind::Request
+        {
+            passage.pieces.clear();
+        }
+        passage
     }
 }
 
@@ -255,62 +277,4 @@ fn with_context_terms(mut passage: Passage) -> Passage {
         first.terms = words::terms(&format!("{context}\n{}", first.sentence.text));
     }
     passage
-}
-
-/// The part of the agent's message that a short reply answers.
-fn offered(message: &str, reply: &str, length: usize) -> Option<String> {
-    let sentences = prose::split(message);
-    let numbers: Vec<&str> = reply
-        .split(|c: char| !c.is_ascii_alphanumeric())
-        .filter(|word| word.len() == 1 && *word != "a" && *word != "I")
-        .collect();
-    let option = |number: &&str| {
-        let is_named = |sentence: &&Sentence| {
-            prose::list_number(&sentence.text) == Some(*number)
-                || sentence
-                    .text
-                    .to_lowercase()
-                    .starts_with(&format!("option {}", number.to_lowercase()))
-        };
-        sentences.iter().rfind(is_named)
-    };
-    let options: Vec<&Sentence> = numbers.iter().filter_map(option).collect();
-    if !options.is_empty() {
-        let each = length * 3 / 2 / options.len().max(2);
-        return Some(
-            options
-                .iter()
-                .map(|option| clip(&option.text, each).replace('\n', " "))
-                .collect::<Vec<_>>()
-                .join(" … "),
-        );
-    }
-
-    let is_offer = |sentence: &Sentence| {
-        cues::is_question(&sentence.text) || Folded::new(&sentence.text).has(&cues::OFFER)
-    };
-    let at = sentences.iter().rposition(is_offer).filter(|at| at + 8 >= sentences.len());
-    // A plan is named by its title. Any other message closes with its point.
-    let is_plan = message.starts_with("# ");
-    let at = at
-        .filter(|_| !is_plan)
-        .or(sentences.len().checked_sub(1).map(|last| if is_plan { 0 } else { last }))?;
-    let offer = &sentences[at];
-    // "Shall I go ahead?" and "I can also:" need their neighbours.
-    let text = if is_plan {
-        offer.text.trim_end_matches(':').to_owned()
-    } else if offer.text.ends_with([':', '：']) {
-        sentences[at..]
-            .iter()
-            .take(4)
-            .map(|sentence| sentence.text.as_str())
-            .collect::<Vec<_>>()
-            .join(" ")
-    } else if words::substance(&words::terms(&offer.text)) < 3.0 && at > 0 {
-        let room = length.saturating_sub(offer.text.chars().count()).max(60);
-        format!("{} {}", clip(&sentences[at - 1].text, room), offer.text)
-    } else {
-        offer.text.clone()
-    };
-    Some(clip(&text.replace('\n', " "), length + 20).into_owned())
 }

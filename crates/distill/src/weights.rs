@@ -2,12 +2,12 @@
 //!
 //! A piece's priority is its worth per character. Ordinary recent prose comes to about 1.
 
-/// Never dropped: the objective, the open request and the last check.
+/// Never dropped: the objective, the open request, the last check and what it says is wrong.
 pub(crate) const ESSENTIAL: f32 = f32::INFINITY;
 
 // Facts from tool calls have a fixed priority, some of them times their recency.
 
-/// What the last check says is wrong, a call that never returned, or an unanswered question.
+/// A call that never returned, an unanswered question, or a caveat of our own.
 pub(crate) const BLOCKER: f32 = 12.0;
 pub(crate) const FAILED_CHECK: f32 = 3.0;
 pub(crate) const EARLIER_CHECK: f32 = 1.2;

@@ -53,10 +53,15 @@ fn inspect(packet: &Packet) -> &'static str {
 }
 
 fn decisions(packet: &Packet) -> &'static str {
-    match (packet.field(Field::Decisions).next(), packet.mode) {
-        (None, _) => "No decisions are listed.",
-        (Some(_), Mode::Review) => "Judge the work against the Decisions.",
-        (Some(_), _) => "Keep to the Decisions.",
+    let mut decisions = packet.field(Field::Decisions).peekable();
+    if decisions.peek().is_none() {
+        "No decisions are quoted here."
+    } else if packet.mode == Mode::Review {
+        "Judge the work against the Decisions."
+    } else if decisions.any(|item| item.by == By::Agent) {
+        "Keep to the user's decisions; weigh the agent's."
+    } else {
+        "Keep to the Decisions."
     }
 }
 
@@ -76,6 +81,8 @@ fn blocker(packet: &Packet) -> &'static str {
 fn next_action(packet: &Packet) -> &'static str {
     if packet.mode == Mode::Review {
         "Report your own findings, most serious first. Change nothing."
+    } else if has_begun(packet) {
+        "Finish the open request; the Transcript shows how far it got."
     } else if packet.has_open(Kind::Request) {
         "Finish the open request."
     } else if packet.field(Field::NextAction).any(|item| item.kind == Kind::Note) {
@@ -85,4 +92,12 @@ fn next_action(packet: &Packet) -> &'static str {
     } else {
         "No request is open: ask the user what comes next."
     }
+}
+
+/// Whether the agent spoke after the open request, which is then partly done.
+fn has_begun(packet: &Packet) -> bool {
+    let asked = packet.field(Field::NextAction).find(|item| item.kind == Kind::Request);
+    asked.is_some_and(|asked| {
+        packet.field(Field::Transcript).any(|said| asked.linked.is_some() || said.line > asked.line)
+    })
 }

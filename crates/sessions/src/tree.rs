@@ -11,8 +11,10 @@ const NONE: u32 = u32::MAX;
 pub(crate) enum Role {
     /// The user's message: the only place where a rewind can branch.
     Prompt,
-    /// A reply, a tool result or a compaction.
+    /// A reply or a tool result.
     Turn,
+    /// A compaction, which follows the record before it if it names no parent that is there.
+    Boundary,
     /// A hook's output, progress and the like, which sits in the chain but says nothing.
     Filler,
 }
@@ -120,6 +122,9 @@ fn resolve(nodes: &mut Vec<Node>, repeated: &mut Vec<u32>) -> Vec<u32> {
         let at = parents.len() as u32;
         let parent = match previous {
             Some(id) if id == node.parent => at - 1,
+            Some(_) if node.role == Role::Boundary => {
+                index.get(&node.parent).copied().unwrap_or(at - 1)
+            }
             _ => index.get(&node.parent).copied().unwrap_or(NONE),
         };
         let is_new = *index.entry(node.id).or_insert(at) == at;

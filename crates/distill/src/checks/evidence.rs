@@ -2,154 +2,46 @@
 
 use passdown_packet::printable;
 
+use super::counts::counts;
+
 /// A longer line is data, not a verdict.
 const LONGEST_LINE: usize = 600;
 
-const PASS_WORDS: &[&str] =
-    &["passed", "passing", "pass", "succeeded", "examples", "example", "runs"];
-const FAIL_WORDS: &[&str] =
-    &["failed", "failing", "fail", "failures", "failure", "errors", "error", "offenses", "offense"];
-/// The other words of a test runner's closing lines. A line of counts holds nearly nothing else.
-const SUMMARY_WORDS: &[&str] = &[
-    "test",
-    "tests",
-    "result",
-    "results",
-    "ok",
-    "in",
-    "of",
-    "total",
-    "skipped",
-    "ignored",
-    "measured",
-    "filtered",
-    "out",
-    "finished",
-    "files",
-    "file",
-    "suites",
-    "suite",
-    "run",
-    "ran",
-    "warning",
-    "warnings",
-    "deselected",
-    "xfailed",
-    "xpassed",
-    "pending",
-    "todo",
-    "executed",
-    "with",
-    "unexpected",
-    "seconds",
-    "assertions",
-    "skips",
-    "found",
-    "problem",
-    "problems",
-    "duration",
-    "summary",
-    "info",
-    "time",
-    "s",
-    "ms",
-    "elapsed",
-    "checked",
-    "source",
-    "inspected",
-    "detected",
-    "and",
-    "flaky",
-    "completed",
-    "subtests",
-];
-
 /// Openings of lines that name a failing test, and of lines that end in its name.
+#[rustfmt::skip]
 const FAILING_PREFIXES: &[&str] = &[
-    "--- FAIL: ",
-    "FAILED ",
-    "FAIL: ",
-    "FAIL  ",
-    "FAIL ",
-    "(fail) ",
-    "not ok ",
-    "× ",
-    "✗ ",
-    "✘ ",
-    "rspec ./",
-    "Failed ",
+    "--- FAIL: ", "FAILED ", "FAIL: ", "FAIL  ", "FAIL ", "(fail) ", "not ok ", "× ", "✗ ", "✘ ",
+    "rspec ./", "Failed ",
 ];
 const FAILING_SUFFIXES: &[&str] = &[" ... FAILED", " FAILED"];
 /// Marks of a run that did not succeed, at the start of a line or after a file's name.
+#[rustfmt::skip]
 const FATAL: &[&str] = &[
-    "error[E",
-    "error TS",
-    "error CS",
-    "error: could not compile",
-    "error: test failed",
-    "BUILD FAILED",
-    "BUILD FAILURE",
-    "Build FAILED",
-    "** TEST FAILED",
-    "[build failed]",
-    "[setup failed]",
-    "npm ERR!",
-    "npm error",
-    "ELIFECYCLE",
-    "ERR_PNPM",
-    "make: ***",
-    "ERROR task failed",
-    "Failed to compile",
-    "error during build",
-    "error: Recipe",
-    "exited with code 1",
-    "error Command failed",
-    "##[error]",
+    "error[E", "error TS", "error CS", "error: could not compile", "error: test failed",
+    "BUILD FAILED", "BUILD FAILURE", "Build FAILED", "** TEST FAILED", "[build failed]",
+    "[setup failed]", "npm ERR!", "npm error", "ELIFECYCLE", "ERR_PNPM", "make: ***",
+    "ERROR task failed", "Failed to compile", "error during build", "error: Recipe",
+    "exited with code 1", "error Command failed", "##[error]",
 ];
 /// Openings of a line that says what went wrong. Passing tests print these too.
+#[rustfmt::skip]
 const ERRORS: &[&str] = &[
-    "error",
-    "Error",
-    "ERROR",
-    "E  ",
-    "panic:",
-    "fatal",
-    "assertion",
-    "Failure/Error",
-    "[ERROR]",
+    "error", "Error", "ERROR", "E  ", "panic:", "fatal", "assertion", "Failure/Error", "[ERROR]",
     "compile:",
 ];
 /// Lines with which a test run ends well.
+#[rustfmt::skip]
 const TESTS_PASSED: &[&str] = &[
-    "ok  \t",
-    "ok \t",
-    "PASS",
-    "OK (",
-    "** TEST SUCCEEDED",
-    "BUILD SUCCESS",
-    "[INFO] BUILD SUCCESS",
-    "All tests passed",
-    "100% tests passed",
+    "ok  \t", "ok \t", "PASS", "OK (", "** TEST SUCCEEDED", "BUILD SUCCESS",
+    "[INFO] BUILD SUCCESS", "All tests passed", "100% tests passed",
 ];
 /// Words with which a build, a linter or a type checker ends well.
+#[rustfmt::skip]
 const SUCCEEDED: &[&str] = &[
-    "Finished `",
-    "Finished dev",
-    "Finished release",
-    "BUILD SUCCE",
-    "Build succeeded",
-    "Build complete",
-    "Build success",
-    "built in ",
-    "ompiled successfully",
-    "All checks passed",
-    "Success: no issues",
-    "0 issues",
-    "No fixes applied",
-    "No ESLint warnings",
-    "no offenses",
-    "All matched files use",
-    " successful, ",
+    "Finished `", "Finished dev", "Finished release", "BUILD SUCCE", "Build succeeded",
+    "Build complete", "Build success", "built in ", "ompiled successfully", "All checks passed",
+    "Success: no issues", "0 issues", "No fixes applied", "No ESLint warnings", "no offenses",
+    "All matched files use", " successful, ",
 ];
 
 #[derive(Debug, Default)]
@@ -353,55 +245,4 @@ fn diagnostic(line: &str) -> Option<Located> {
         1 if file.ends_with("_test.go") => Some(Located::TestLog),
         _ => None,
     }
-}
-
-/// The passes and failures in a line such as `3 passed, 1 failed` or `Failed: 1, Passed: 3`.
-fn counts(line: &str) -> Option<(u64, u64)> {
-    if line.len() > 200
-        || !line.bytes().any(|byte| byte.is_ascii_digit())
-        || line.starts_with(['✓', '✔', '√'])
-    {
-        return None;
-    }
-    let is_number = |word: &str| word.starts_with(|c: char| c.is_ascii_digit());
-    let is_in =
-        |list: &[&str], word: &str| list.iter().any(|known| known.eq_ignore_ascii_case(word));
-    let (mut words, mut strangers) = (Vec::new(), 0);
-    for word in line
-        .split(" - ")
-        .take(2)
-        .flat_map(|part| part.split(|c: char| !c.is_alphanumeric()))
-        .filter(|word| !word.is_empty())
-    {
-        let is_known = is_number(word)
-            || is_in(PASS_WORDS, word)
-            || is_in(FAIL_WORDS, word)
-            || is_in(SUMMARY_WORDS, word);
-        strangers += usize::from(!is_known && word.is_ascii());
-        if strangers > usize::from(words.len() > 4) {
-            return None;
-        }
-        words.push(word);
-    }
-    let label_first = line.contains("Failed: ")
-        || line.contains("Failures: ")
-        || line.contains("failures=")
-        || line.contains("errors=")
-        || line.starts_with(['#', 'ℹ']);
-    let (mut passed, mut failed) = (None, None);
-    for (at, pair) in words.windows(2).enumerate() {
-        let (number, label) = if label_first { (pair[1], pair[0]) } else { (pair[0], pair[1]) };
-        let label = if !label_first && label.starts_with("test") {
-            words.get(at + 2).copied().unwrap_or(label)
-        } else {
-            label
-        };
-        let Ok(number) = number.parse::<u32>().map(u64::from) else { continue };
-        if is_in(PASS_WORDS, label) || label == "run" || (label == "with" && at > 0) {
-            passed = passed.max(Some(number));
-        } else if is_in(FAIL_WORDS, label) {
-            failed = Some(failed.unwrap_or(0) + number);
-        }
-    }
-    (passed.is_some() || failed.is_some()).then(|| (passed.unwrap_or(0), failed.unwrap_or(0)))
 }

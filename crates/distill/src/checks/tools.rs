@@ -78,28 +78,10 @@ const TASKS: &[(&str, Purpose)] = &[
 ];
 
 /// A runner's own commands, after which a word like `test` is a package or a file.
+#[rustfmt::skip]
 const NOT_TASKS: &[&str] = &[
-    "add",
-    "remove",
-    "i",
-    "view",
-    "info",
-    "ls",
-    "list",
-    "why",
-    "link",
-    "update",
-    "uninstall",
-    "init",
-    "create",
-    "config",
-    "tasks",
-    "use",
-    "publish",
-    "pack",
-    "version",
-    "which",
-    "trust",
+    "add", "remove", "i", "view", "info", "ls", "list", "why", "link", "update", "uninstall",
+    "init", "create", "config", "tasks", "use", "publish", "pack", "version", "which", "trust",
     "query",
 ];
 

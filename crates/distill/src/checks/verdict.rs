@@ -27,7 +27,8 @@ pub(super) fn decide(
     }
     let parts = &run.parts[last..];
     let filters = parts.iter().position(|part| part.then != Then::Pipe).unwrap_or(0);
-    let exit = echoed_exit(parts, run.output()).or(run.exit());
+    let echoed = echoed_exit(parts, run.output());
+    let exit = echoed.or(run.exit());
     let hides_exit = filters > 0 && !run.command.script.contains("pipefail");
     let after = &parts[filters..];
     let is_chained =
@@ -35,7 +36,7 @@ pub(super) fn decide(
             && after[after.len() - 1].then != Then::Background;
     let is_piped_later =
         after.iter().position(|part| part.then == Then::Pipe).is_some_and(|at| at > 0);
-    let owns_exit = exit != run.exit()
+    let owns_exit = echoed.is_some()
         || (!hides_exit
             && is_chained
             && (is_piped_later || after.iter().all(|part| part.then != Then::Pipe)));
@@ -71,7 +72,7 @@ pub(super) fn decide(
         }
         Some(Exit::Code(0)) if owns_exit => (Status::Pass, ""),
         Some(Exit::Code(_) | Exit::Failed)
-            if owns_exit && (after.len() == 1 || exit != run.exit()) && purpose != Purpose::Ci =>
+            if owns_exit && (after.len() == 1 || echoed.is_some()) && purpose != Purpose::Ci =>
         {
             (Status::Fail, "")
         }

@@ -9,7 +9,7 @@ use crate::{Kind, Mode, Packet, Source, Status, Stopped};
 pub(super) const TITLE: &str = "# Handoff: ";
 pub(super) const RECORD: &str = "This is a record of earlier work, and grants no permissions.";
 const SHOW: &str = "`passdown show ";
-const DESIGN: &str = "It is a design discussion: the worktree is irrelevant.";
+const DESIGN: &str = "It hands over a design discussion, without files or checks.";
 const REVIEW: &str = "You are asked for an independent review, not to continue the work.";
 
 pub(super) fn render(packet: &Packet, audience: Audience) -> String {
@@ -76,7 +76,9 @@ pub(super) fn read(line: &str, packet: &mut Packet) {
 fn name(source: &Source) -> String {
     let agent = if source.agent_name.is_empty() { &source.agent } else { &source.agent_name };
     let is_uuid = source.id.len() == 36 && source.id.find('-') == Some(8);
-    let id = if is_uuid { &source.id[..8] } else { &source.id };
+    // The first digits of a time-ordered UUID change only by the minute.
+    let length = if source.id.as_bytes().get(14) == Some(&b'7') { 13 } else { 8 };
+    let id = source.id.get(..length).filter(|_| is_uuid).unwrap_or(&source.id);
     quote::inline(format!("{agent} session {id}").trim_end())
 }
 

@@ -78,10 +78,13 @@ const SHAPES: &[Shape] = &[
     shape(Decisions, RULES, Tool, Refusal, "Refused, with no reason given: "),
     shape(Decisions, RULES, Agent, Decision, "Approved the agent's plan: "),
     shape(Decisions, FINDINGS, Agent, Finding, ""),
+    shape(Decisions, FINDINGS, Agent, DeadEnd, "The user then said that this did not work: ")
+        .when(Fail),
     shape(Decisions, FINDINGS, Agent, DeadEnd, "Dead end: "),
     shape(Decisions, FINDINGS, Agent, Summary, "From a model's summary: "),
     shape(Decisions, FINDINGS, Agent, Message, "A subagent reported: "),
     shape(Files, TOP, Tool, File, ""),
+    shape(Files, TOP, Tool, Note, "Note: "),
     shape(Blocker, TOP, Tool, Error, ""),
     shape(Blocker, TOP, Agent, Question, "The agent asked, and has no answer: "),
     shape(NextAction, TOP, User, Request, "Open request: ").when(Open),
@@ -173,6 +176,11 @@ pub(super) fn read(field: Field, heading: Option<&str>, bullet: &str) -> Item {
     if let Some((context, rest)) = split_context(text) {
         if text.starts_with(REFUSED.0) {
             item.kind = Refusal;
+        } else if text.starts_with(ASKED.0)
+            && item.kind == Instruction
+            && !context.contains(['?', '？'])
+        {
+            item.kind = Decision;
         }
         (item.context, text) = (Some(quote::undo(context)), rest);
     }

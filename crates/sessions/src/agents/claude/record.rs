@@ -123,7 +123,7 @@ pub(super) fn parse(line: &str, sink: &mut Sink<Queued>) -> serde_json::Result<(
             }
             role = conversation(&record, sink);
         }
-        ("system", "compact_boundary") => role = Role::Turn,
+        ("system", "compact_boundary") => role = Role::Boundary,
         ("system", "turn_duration" | "stop_hook_summary") if !sink.is_skimming() => {
             sink.push(Queued::TurnEnded)
         }

@@ -1,0 +1,112 @@
+use passdown_packet::Kind;
+use passdown_packet::Status::{self, Fail, Pass, Unknown};
+use passdown_sessions::{Exit, What};
+
+use crate::{edit, ended, handoff, items, run, section, user};
+
+fn ledger(whats: &[What]) -> Vec<(Status, bool)> {
+    let handoff = handoff(&[&[user("Fix the cart")], whats].concat());
+    items(&handoff, Kind::Check)
+        .iter()
+        .map(|check| (check.status.unwrap(), check.stale.unwrap()))
+        .collect()
+}
+
+#[test]
+fn outcomes_come_from_the_output_of_each_ecosystem() {
+    #[rustfmt::skip]
+    let cases = [
+        ("cargo test 2>&1 | tail", 0, "test result: FAILED. 41 passed; 1 failed; 0 ignored", Fail),
+        ("cd api && cargo nextest run | tail", 0, "Summary [ 1.2s] 12 tests run: 12 passed, 0 skipped", Pass),
+        ("cargo check | tail", 0, "error[E0425]: cannot find value `x`\n --> src/a.rs:1:1", Fail),
+        ("mise exec -- go test ./... | tail -3", 0, "ok  \texample.com/a\t0.1s", Pass),
+        ("go test ./... | tail", 0, "--- FAIL: TestA (0.00s)\nFAIL", Fail),
+        ("go vet ./... 2>&1 | head", 0, "", Pass),
+        ("npx vitest run | tail", 0, " Test Files  2 passed (2)\n      Tests  9 passed (9)", Pass),
+        ("pnpm --filter api test | tail", 0, "Tests:       1 failed, 8 passed, 9 total", Fail),
+        ("node --test | tail", 0, "# pass 4\n# fail 1", Fail),
+        ("npx tsc --noEmit | head", 0, "a.ts(1,1): error TS2304: Cannot find name 'x'.", Fail),
+        ("uv run pytest || true", 0, "===== 1 failed, 3 passed in 0.2s =====", Fail),
+        ("./run_tests.sh", 0, "1 failed, 3 passed", Fail),
+        ("python3 -B -m unittest -q | tee log", 0, "Ran 2 tests in 0.1s\n\nFAILED (failures=1)", Fail),
+        ("poetry run mypy . | tail", 0, "Success: no issues found in 3 source files", Pass),
+        ("./mvnw test | tail", 0, "[ERROR] Tests run: 5, Failures: 1, Errors: 0, Skipped: 0", Fail),
+        ("./gradlew :app:test | tail", 0, "BUILD SUCCESSFUL in 3s", Pass),
+        ("dotnet test | tail", 0, "Failed!  - Failed:     1, Passed:     7, Skipped:     0, Total:     8", Fail),
+        ("dotnet test | tail", 0, "Passed!  - Failed:     0, Passed:     8, Skipped:     0, Total:     8", Pass),
+        ("swift test | tail", 0, "Executed 5 tests, with 1 failure (0 unexpected) in 0.1 seconds", Fail),
+        ("swift test | tail", 0, "Executed 5 tests, with 0 failures (0 unexpected) in 0.1 seconds", Pass),
+        ("bundle exec rspec | tail", 0, "12 examples, 0 failures", Pass),
+        ("bin/rails test | tail", 0, "3 runs, 5 assertions, 1 failures, 0 errors, 0 skips", Fail),
+        ("bash -c 'CI=1 timeout 60 make test'", 2, "", Fail),
+        ("make lint >log; echo \"exit: $?\"", 0, "exit: 1", Fail),
+        ("go build ./... && echo BUILT; git status", 0, "BUILT", Pass),
+        ("pytest", 0, "ERROR retrying\n✓ returns 1 error\n3 passed in 1s", Pass),
+        ("pytest | tail -5", 0, "tests/a.py .....   [ 72%]", Unknown),
+        ("pytest; echo done", 0, "done", Unknown),
+        ("pytest", 143, "tests/a.py .....", Unknown),
+        ("pytest", 127, "bash: pytest: command not found", Unknown),
+        ("go test ./... | head -1", 0, "ok  \texample.com/a\t0.1s", Unknown),
+        ("npm test && git push", 1, "rejected", Unknown),
+    ];
+    for (command, code, output, status) in cases {
+        assert_eq!(ledger(&[run(command, code, output)]), [(status, false)], "{command}: {output}");
+    }
+}
+
+#[test]
+fn talk_of_a_check_is_no_check() {
+    for command in [
+        "echo 'cargo test'",
+        "git commit -m \"$(cat <<'EOF'\nrun (go test)\ngo test\nEOF\n)\"",
+        "npm install test",
+        "cat <<EOF\npytest\nEOF",
+        "pytest --help",
+    ] {
+        assert_eq!(ledger(&[run(command, 0, "")]), [], "{command}");
+    }
+}
+
+#[test]
+fn an_unfinished_run_is_unknown() {
+    for exit in [None, Some(Exit::Running), Some(Exit::Killed), Some(Exit::Unknown)] {
+        assert_eq!(ledger(&[ended("cargo test", exit, "running 4 tests")]), [(Unknown, false)]);
+    }
+}
+
+#[test]
+fn a_narrower_pass_does_not_clear_a_wider_failure() {
+    let wide = || run("pytest", 1, "FAILED tests/b.py::test_b - assert 1 == 2\n1 failed, 9 passed");
+    assert_eq!(
+        ledger(&[wide(), run("pytest tests/a.py", 0, "2 passed")]),
+        [(Fail, false), (Pass, false)]
+    );
+    assert_eq!(ledger(&[wide(), run("cargo test", 0, "")]), [(Fail, false), (Pass, false)]);
+    assert_eq!(ledger(&[wide(), edit("b.py"), run("make test", 0, "10 passed")]), [(Pass, false)]);
+}
+
+#[test]
+fn edits_make_a_pass_stale_however_they_are_made() {
+    let pass = || run("cargo test", 0, "");
+    assert_eq!(ledger(&[pass(), edit("src/a.rs")]), [(Pass, true)]);
+    assert_eq!(ledger(&[pass(), run("sed -i 's/a/b/' src/a.rs", 0, "")]), [(Pass, true)]);
+    assert_eq!(ledger(&[pass(), edit("/tmp/notes.txt")]), [(Pass, false)]);
+}
+
+#[test]
+fn a_failure_names_its_tests_and_first_error() {
+    let output = "(fail) cart > rounds down [4ms]\nerror: expect(received).toBe(expected)\nExpected: 1795\nReceived: 1796\n 3 pass\n 1 fail";
+    assert_eq!(
+        section(&handoff(&[user("Fix the cart"), run("bun test", 1, output)]), "Blocker"),
+        "- Failing: `cart > rounds down`\n  error: expect(received).toBe(expected); Expected: 1795; Received: 1796 [2]"
+    );
+}
+
+#[test]
+fn a_result_is_found_in_the_log_that_the_run_wrote() {
+    let start = run("cargo test > /tmp/t.log 2>&1 &", 0, "");
+    assert_eq!(
+        ledger(&[start, run("tail /tmp/t.log", 0, "test result: FAILED. 1 passed; 2 failed")]),
+        [(Fail, false)]
+    );
+}

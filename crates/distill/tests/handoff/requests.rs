@@ -1,0 +1,221 @@
+use passdown_packet::{Kind, Mode, Status};
+use passdown_sessions::{Stop, What};
+
+use crate::{agent, edit, handoff, handoff_with, items, run, section, stop, user};
+
+#[test]
+fn continue_is_neither_the_objective_nor_the_open_request() {
+    let handoff = handoff(&[
+        user("continue"),
+        agent("With what?"),
+        user("Port the parser to Rust"),
+        edit("a.rs"),
+        stop(Stop::UsageLimit),
+        user("please continue"),
+    ]);
+    assert_eq!(section(&handoff, "Objective"), "- Port the parser to Rust [3]");
+    assert_eq!(section(&handoff, "Next action"), "- Open request: Port the parser to Rust [3]");
+}
+
+#[test]
+fn an_answered_request_is_not_open() {
+    let handoff = handoff(&[
+        user("Port the parser to Rust"),
+        edit("a.rs"),
+        agent("The parser is ported. Shall I commit it?"),
+    ]);
+    assert_eq!(items(&handoff, Kind::Request)[0].status, Some(Status::Done));
+    assert_eq!(section(&handoff, "Next action"), "");
+    assert_eq!(
+        section(&handoff, "Blocker"),
+        "- The agent asked, and has no answer: Shall I commit it? [3]"
+    );
+}
+
+#[test]
+fn the_objective_follows_a_session_that_has_moved_on() {
+    let shipped = run("git commit -am x", 0, "[main 1234567] x");
+    let handoff = handoff(&[
+        user("Port the parser to Rust"),
+        edit("a.rs"),
+        shipped,
+        agent("Done."),
+        user("Design a billing dashboard page"),
+        edit("b.ts"),
+    ]);
+    assert_eq!(
+        section(&handoff, "Objective"),
+        "- Design a billing dashboard page [5]\n- The session began with: Port the parser to Rust [1]"
+    );
+}
+
+#[test]
+fn a_short_reply_comes_with_its_offer_in_any_script() {
+    for (offer, reply, context) in [
+        (
+            "Two ways:\n1. Cache the totals\n2. Index the orders table\n\nWhich one?",
+            "option 2",
+            "2. Index the orders table",
+        ),
+        (
+            "原因はキャッシュです。キャッシュ層を削除しましょうか？",
+            "お願いします",
+            "キャッシュ層を削除しましょうか？",
+        ),
+        ("需要我把缓存层删除并重新运行测试吗？", "可以", "需要我把缓存层删除并重新运行测试吗？"),
+        (
+            "캐시 계층을 삭제하고 테스트를 다시 실행할까요?",
+            "네",
+            "캐시 계층을 삭제하고 테스트를 다시 실행할까요?",
+        ),
+    ] {
+        let handoff = handoff(&[user("Speed up the orders page"), agent(offer), user(reply)]);
+        let open = items(&handoff, Kind::Request)[1];
+        assert_eq!((open.text.as_str(), open.context.as_deref()), (reply, Some(context)));
+    }
+}
+
+#[test]
+fn a_pasted_log_is_cut_to_its_error_and_the_words_around_it() {
+    let log = "12:00:01 GET /cart 200\n".repeat(40);
+    let message = format!(
+        "The checkout crashes:\n{log}TypeError: total is undefined\n{log}Never log card numbers."
+    );
+    assert_eq!(
+        section(&handoff(&[user(&message), agent("I see it.")]), "Objective"),
+        "- The checkout crashes: …\n  TypeError: total is undefined …\n  Never log card numbers. [1]"
+    );
+}
+
+#[test]
+fn a_withdrawn_request_is_marked_and_a_rule_never_is() {
+    let withdrawn = |text: &str| {
+        let handoff = handoff(&[
+            user("Port the parser to Rust"),
+            agent("Ported."),
+            user(text),
+            agent("Starting."),
+            user("Never mind, fix the lexer"),
+        ]);
+        handoff
+            .packet()
+            .items
+            .iter()
+            .any(|item| item.line == Some(3) && item.status == Some(Status::Superseded))
+    };
+    assert!(withdrawn("Add a benchmark suite"));
+    assert!(!withdrawn("Always write tests first"));
+}
+
+#[test]
+fn a_reversed_rule_never_appears_without_its_reversal() {
+    let mut whats = vec![
+        user("Build the shop"),
+        agent("Built."),
+        user("Always round prices to the nearest cent"),
+        agent("Yes."),
+        user("Actually round prices down"),
+        agent("Yes."),
+    ];
+    whats.extend((0..30).flat_map(|n| [user(&format!("Never touch module{n}")), agent("Noted.")]));
+    for budget in (200..700).step_by(25) {
+        let handoff = handoff_with(&whats, budget, None);
+        for text in [
+            handoff.to_markdown(),
+            handoff.fit(passdown_packet::Tokens::new(budget - 40).unwrap()).to_markdown(),
+        ] {
+            assert!(!text.contains("nearest cent") || text.contains("prices down"), "{text}");
+        }
+    }
+}
+
+#[test]
+fn a_fix_that_the_user_refutes_is_a_dead_end() {
+    let handoff = handoff(&[
+        user("Fix the flaky reconnect"),
+        edit("a.rs"),
+        agent("The timeout was too tight, and is now 60 s."),
+        user("Still broken"),
+        agent("Tracing the socket close order."),
+    ]);
+    assert_eq!(items(&handoff, Kind::DeadEnd)[0].line, Some(3));
+}
+
+#[test]
+fn only_an_approved_plan_is_a_decision() {
+    let plan = What::Proposal {
+        text: "# Split the parser\nMove lexing into its own crate.".to_owned(),
+        approved: false,
+    };
+    let waiting = handoff(&[user("Plan the refactoring"), plan.clone()]);
+    assert!(
+        section(&waiting, "Next action").starts_with("- Proposed, not approved: Split the parser")
+    );
+    let approved =
+        handoff(&[user("Plan the refactoring"), plan, user("Implement the plan."), edit("a.rs")]);
+    assert!(
+        section(&approved, "Decisions").contains("Approved the agent's plan: Split the parser")
+    );
+}
+
+#[test]
+fn the_request_to_hand_off_is_not_the_work() {
+    let work = [user("Port the parser to Rust"), edit("a.rs"), stop(Stop::Interrupted)];
+    for ending in [
+        vec![user("/handoff\ncodex")],
+        vec![user("hand this off to Codex"), run("passdown to codex --brief -", 0, "")],
+    ] {
+        let handoff = handoff(&[&work[..], &ending].concat());
+        assert_eq!(handoff.to_markdown(), crate::handoff(&work).to_markdown());
+    }
+    let picking_up =
+        handoff(&[&work[..], &[user("/handoff-resume"), run("passdown --other", 0, "")]].concat());
+    assert!(picking_up.to_markdown().contains("/handoff-resume"));
+}
+
+#[test]
+fn with_no_originals_a_summary_stands_in_and_says_so() {
+    let summary = "This session is being continued from a previous conversation.\n1. Primary Request and Intent:\nMigrate billing to Stripe.\n2. Key concepts: webhooks";
+    let handoff = handoff(&[What::Summary(summary.to_owned()), user("go on")]);
+    assert_eq!(
+        section(&handoff, "Objective"),
+        "- From a model's summary: Migrate billing to Stripe. [1]"
+    );
+}
+
+#[test]
+fn modes_serve_their_readers() {
+    let whats = [
+        user("Fix the rounding in the cart"),
+        What::Said {
+            text: "I suspect the float conversion in subtotal causes the drift.".to_owned(),
+            interim: true,
+        },
+        edit("cart.py"),
+        run("pytest", 0, "3 passed"),
+        edit("test_cart.py"),
+        agent("Totals now use integer cents throughout."),
+    ];
+    let review = handoff_with(&whats, 2500, Some(Mode::Review)).to_markdown();
+    assert!(
+        review.contains("integer cents")
+            && review.contains("nothing has verified them")
+            && !review.contains("I suspect")
+    );
+    let design = handoff_with(&whats, 2500, Some(Mode::Design)).to_markdown();
+    assert!(
+        design.contains("I suspect") && !design.contains("cart.py") && !design.contains("pytest")
+    );
+
+    let talk =
+        [user("Which queue suits billing?"), agent("A table with row locks suits your volume.")];
+    assert_eq!(handoff(&talk).packet().mode, Mode::Design);
+    assert_eq!(handoff(&[talk[0].clone(), run("ls", 0, "")]).packet().mode, Mode::Handoff);
+}
+
+#[test]
+fn a_budget_too_small_for_the_essentials_says_so() {
+    let handoff = handoff_with(&[user("Port the parser to Rust")], 20, None);
+    assert!(handoff.warnings()[0].contains("too small for the essentials"));
+    assert!(handoff.to_markdown().contains("Port the parser"));
+}

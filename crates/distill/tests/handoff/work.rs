@@ -1,0 +1,85 @@
+use passdown_packet::Kind;
+use passdown_sessions::What;
+
+use crate::{agent, edit, ended, handoff, items, run, section, user};
+
+fn done(whats: &[What]) -> Vec<String> {
+    let handoff = handoff(&[&[user("Release the shop")], whats].concat());
+    items(&handoff, Kind::Work).iter().map(|item| item.text.clone()).collect()
+}
+
+#[test]
+fn side_effects_come_from_results() {
+    assert_eq!(
+        done(&[run("git commit -am x", 0, "[main 3f9c2e1] Log deadlines")]),
+        ["Committed 3f9c2e1 \"Log deadlines\"; no push followed"]
+    );
+    assert_eq!(
+        done(&[
+            run("git commit -qm 'Bump' && git push", 0, "   1a2b3c4..5d6e7f8  main -> main"),
+            run("gh pr create --title Bump | tail -1", 0, "https://example.com/o/r/pull/12"),
+            run("npm publish", 0, "+ shop@1.2.0"),
+        ]),
+        [
+            "Committed \"Bump\"",
+            "Pushed main (to 5d6e7f8)",
+            "Opened PR #12 \"Bump\"",
+            "Published shop@1.2.0"
+        ]
+    );
+}
+
+#[test]
+fn what_failed_or_only_pretended_is_not_done() {
+    assert_eq!(
+        done(&[
+            run("git push | tail", 0, "error: failed to push some refs"),
+            run("npm publish --dry-run", 0, "+ shop@1.2.0"),
+            agent("Hm")
+        ]),
+        [""; 0]
+    );
+    let rejected =
+        handoff(&[user("Release the shop"), run("git push", 1, "error: failed to push some refs")]);
+    assert_eq!(
+        section(&rejected, "Blocker"),
+        "- `git push` failed: error: failed to push some refs [2]"
+    );
+}
+
+#[test]
+fn a_last_call_without_a_result_is_unconfirmed() {
+    assert!(
+        section(&handoff(&[user("Release the shop"), ended("npm publish", None, "")]), "Completed")
+            .starts_with("- Unconfirmed: `npm publish`")
+    );
+}
+
+#[test]
+fn files_include_edits_made_through_the_shell() {
+    let handoff = handoff(&[
+        user("Tidy the shop"),
+        edit("/home/dev/shop/a.rs"),
+        run("cd src && cat > b.rs <<'EOF'\nx > y\nEOF", 0, ""),
+        run("git mv c.rs d.rs; ls > /tmp/list.txt", 0, ""),
+        run("python3 - <<'EOF'\nopen('e.py', 'w').write('')\nEOF", 0, ""),
+    ]);
+    let mut files: Vec<&str> =
+        items(&handoff, Kind::File).iter().map(|item| item.text.as_str()).collect();
+    files.sort_unstable();
+    assert_eq!(files, ["a.rs", "c.rs (deleted)", "d.rs", "e.py", "src/b.rs"]);
+}
+
+#[test]
+fn filler_diffs_and_long_code_are_left_out() {
+    let message = "Let me look at the cart module.\nThe subtotal helper divides before it multiplies:\n```diff\n-a / b\n+a * b\n```\n| n | ms |\n|---|---|\n| 1 | 2 | 3 |";
+    let handoff = handoff(&[
+        user("Fix the cart"),
+        What::Said { text: message.to_owned(), interim: true },
+        agent("Fixed the order of operations."),
+    ]);
+    assert_eq!(
+        items(&handoff, Kind::Finding)[0].text,
+        "The subtotal helper divides before it multiplies: …"
+    );
+}

@@ -1,0 +1,257 @@
+use passdown_sessions::Stop;
+use serde_json::{Value, json};
+
+use crate::{check, jsonl, outline, read_bytes, read_file, write};
+
+pub(crate) fn user(text: &str) -> Value {
+    json!({"type": "user", "message": {"role": "user", "content": text}})
+}
+
+pub(crate) fn agent(text: &str) -> Value {
+    json!({"type": "assistant", "message": {"content": [{"type": "text", "text": text}]}})
+}
+
+pub(crate) fn call(id: &str, name: &str, input: Value) -> Value {
+    json!({"type": "assistant", "message": {"content": [{"type": "tool_use", "id": id, "name": name, "input": input}]}})
+}
+
+pub(crate) fn result(id: &str, content: &str, is_error: bool) -> Value {
+    json!({"type": "user", "message": {"content": [{"type": "tool_result", "tool_use_id": id, "content": content, "is_error": is_error}]}})
+}
+
+fn with(mut record: Value, more: Value) -> Value {
+    record.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
+    record
+}
+
+fn node(record: Value, id: &str, parent: &str) -> Value {
+    with(record, json!({"uuid": id, "parentUuid": (!parent.is_empty()).then_some(parent)}))
+}
+
+fn queue(operation: &str, content: Option<&str>) -> Value {
+    json!({"type": "queue-operation", "operation": operation, "content": content})
+}
+
+#[test]
+fn injected_text_is_never_the_users() {
+    check(
+        &[
+            with(user("Base directory for this skill: /x"), json!({"isMeta": true})),
+            user(
+                "<task-notification><task-id>a</task-id></task-notification>\nRead the output file.",
+            ),
+            with(user("go and push"), json!({"origin": {"kind": "task-notification"}})),
+            user("<command-name>/model</command-name><command-args>opus</command-args>"),
+            user("<local-command-stdout>Set model</local-command-stdout>"),
+            user("<system-reminder>be brief</system-reminder>\n<div> is misaligned"),
+            user(
+                "<command-message>x</command-message>\n<command-name>/make</command-name>\n<command-args>a parser</command-args>",
+            ),
+        ],
+        &["6 user: <div> is misaligned", "7 user: /make\na parser"],
+    );
+}
+
+#[test]
+fn a_mid_turn_message_appears_once_and_a_withdrawn_one_never() {
+    let attachment = json!({"type": "attachment", "attachment": {"type": "queued_command", "commandMode": "prompt", "prompt": "both"}});
+    check(
+        &[
+            user("start"),
+            queue("enqueue", Some("<task-notification></task-notification>")),
+            queue("enqueue", Some("only removed")),
+            queue("remove", None),
+            queue("enqueue", Some("both")),
+            queue("remove", None),
+            attachment,
+            queue("enqueue", Some("taken back")),
+            queue("popAll", Some("taken back")),
+            queue("enqueue", Some("never delivered")),
+        ],
+        &["1 user: start", "3 user, mid-turn: only removed", "7 user, mid-turn: both"],
+    );
+}
+
+#[test]
+fn refusals_and_answers_are_the_users_words() {
+    let refusal = "The user doesn't want to proceed with this tool use. To tell you how to proceed, the user said:\n";
+    let ask = || json!({"questions": [{"question": "Where?"}]});
+    check(
+        &[
+            user("start"),
+            call("a", "Edit", json!({"file_path": "x.rs"})),
+            result("a", &format!("{refusal}use y.rs"), true),
+            call("b", "AskUserQuestion", ask()),
+            with(
+                result("b", "User has answered your questions", false),
+                json!({"toolUseResult": {"answers": {"Where?": "server"}}}),
+            ),
+            call("c", "AskUserQuestion", ask()),
+            result(
+                "c",
+                &format!(
+                    "{refusal}The user wants to clarify these questions.\n(No answer provided)"
+                ),
+                true,
+            ),
+        ],
+        &[
+            "1 user: start",
+            "3 refused edit x.rs: Some(\"use y.rs\")",
+            "5 answer to Where? server",
+            "6 agent: Where?",
+        ],
+    );
+}
+
+#[test]
+fn a_synthetic_turn_is_why_the_session_stopped() {
+    let synthetic = |text: &str| json!({"type": "assistant", "message": {"model": "<synthetic>", "content": text}});
+    let limit = with(synthetic("You've hit your limit"), json!({"isApiErrorMessage": true}));
+    let session = check(
+        &[user("go"), synthetic("No response requested."), limit],
+        &["1 user: go", "3 stop: usage_limit"],
+    );
+    assert_eq!(session.stopped(), Stop::UsageLimit);
+}
+
+#[test]
+fn a_rewind_drops_the_turn_and_warns_of_its_edit() {
+    check(
+        &[
+            node(user("first"), "a", ""),
+            node(agent("ok"), "b", "a"),
+            node(user("use floats"), "c", "b"),
+            node(call("e", "Edit", json!({"file_path": "x.rs"})), "d", "c"),
+            node(user("use cents"), "f", "b"),
+        ],
+        &["1 user: first", "2 agent: ok", "4 rewound x.rs", "5 user: use cents"],
+    );
+    check(&[node(user("old"), "a", ""), node(user("new root"), "b", "")], &["2 user: new root"]);
+}
+
+#[test]
+fn a_reply_beside_a_hook_is_no_rewind() {
+    let hook = json!({"type": "system", "subtype": "hook"});
+    check(
+        &[
+            node(user("one"), "a", ""),
+            node(agent("reply"), "b", "a"),
+            node(hook, "c", "a"),
+            node(user("two"), "d", "c"),
+        ],
+        &["1 user: one", "2 agent: reply", "4 user: two"],
+    );
+}
+
+#[test]
+fn compaction_keeps_the_originals_once() {
+    for link in ["b", "in-no-line"] {
+        let boundary =
+            json!({"type": "system", "subtype": "compact_boundary", "logicalParentUuid": link});
+        let session = check(
+            &[
+                node(user("rule"), "a", ""),
+                node(agent("ok"), "b", "a"),
+                node(boundary, "c", ""),
+                node(with(user("Summary"), json!({"isCompactSummary": true})), "d", "c"),
+                node(user("later rule"), "e", "d"),
+                node(user("rule"), "a", ""),
+                node(user("go"), "f", "e"),
+            ],
+            &["1 user: rule", "2 agent: ok", "4 summary", "5 user: later rule", "7 user: go"],
+        );
+        assert_eq!(session.warnings, [""; 0]);
+    }
+}
+
+#[test]
+fn a_parent_cycle_falls_back_to_file_order() {
+    let records =
+        [node(user("zero"), "z", ""), node(user("one"), "a", "b"), node(user("two"), "b", "a")];
+    let session = check(&records, &["1 user: zero", "2 user: one", "3 user: two"]);
+    assert!(session.warnings[0].contains("line 2 has no earlier parent"));
+}
+
+#[test]
+fn a_background_command_gets_its_late_result() {
+    let done = "<task-notification><task-id>b1</task-id><status>failed</status><summary>failed (exit code 2)</summary></task-notification>";
+    check(
+        &[
+            user("go"),
+            call("a", "Bash", json!({"command": "make test"})),
+            result(
+                "a",
+                "Command running in background with ID: b1. Output is being written to: /t/b1.output",
+                false,
+            ),
+            user(done),
+            call("b", "Bash", json!({"command": "tail /t/b1.output"})),
+            result("b", "1 failed", false),
+            call("c", "Bash", json!({"command": "git push"})),
+        ],
+        &[
+            "1 user: go",
+            "2 $ make test -> Code(2) \"1 failed\"",
+            "5 $ tail /t/b1.output -> Code(0) \"1 failed\"",
+            "7 $ git push -> nothing",
+        ],
+    );
+}
+
+#[test]
+fn a_failed_edit_is_no_edit() {
+    let edit = |id| call(id, "Write", json!({"file_path": id}));
+    check(
+        &[
+            user("go"),
+            edit("a"),
+            result("a", "<tool_use_error>not read</tool_use_error>", true),
+            edit("b"),
+            result("b", "File created successfully", false),
+        ],
+        &["1 user: go", "4 Created b"],
+    );
+}
+
+#[test]
+fn a_subagents_edits_are_folded_in_and_its_prompt_is_not() {
+    let folder = tempfile::tempdir().unwrap();
+    let at = |record, second: u8| {
+        with(record, json!({"timestamp": format!("2026-01-01T00:00:0{second}Z")}))
+    };
+    let side = |record| with(record, json!({"isSidechain": true}));
+    write(&folder.path().join("s.jsonl"), &[at(user("go"), 1), at(agent("done"), 5)]);
+    write(
+        &folder.path().join("s/subagents/agent-1.jsonl"),
+        &[
+            side(at(user("you are a helper"), 2)),
+            side(at(call("a", "Edit", json!({"file_path": "x.rs"})), 3)),
+        ],
+    );
+    let session = read_file(&folder.path().join("s.jsonl"));
+    assert_eq!(outline(&session), ["1 user: go", "1:2 Modified x.rs", "2 agent: done"]);
+    assert!(session.events[1].delegated);
+}
+
+#[test]
+fn a_very_large_session_keeps_old_rules_and_edits_and_counts_the_rest() {
+    let output = "x".repeat(100_000);
+    let noise = |count| {
+        jsonl(&[call("n", "Bash", json!({"command": "ls"})), result("n", &output, false)])
+            .repeat(count)
+    };
+    let old = jsonl(&[
+        user("an old rule"),
+        agent("old prose"),
+        call("e", "Edit", json!({"file_path": "old.rs"})),
+    ]);
+    let session = read_bytes((jsonl(&[user("goal")]) + &noise(15) + &old + &noise(140)).as_bytes());
+    let lines = outline(&session);
+    assert!(
+        lines.contains(&"32 user: an old rule".to_owned())
+            && lines.contains(&"34 Modified old.rs".to_owned())
+    );
+    assert!(!lines.iter().any(|line| line.contains("old prose")));
+    assert_eq!(session.skimmed + session.events.len(), 159);
+}
