@@ -27,7 +27,10 @@ fn chosen(run: Run) -> Value {
 #[test]
 fn the_demo_is_the_handoff_in_the_readme() {
     let demo = Sandbox::new().run(&["demo"]).ok();
-    assert!(include_str!("../../README.md").replace("\r\n", "\n").contains(&demo), "paste this into README.md:\n{demo}");
+    assert!(
+        include_str!("../../README.md").replace("\r\n", "\n").contains(&demo),
+        "paste this into README.md:\n{demo}"
+    );
 }
 
 #[test]
@@ -35,7 +38,10 @@ fn every_format_holds_the_same_items() {
     let sandbox = Sandbox::new();
     let packet = sandbox.run(&["demo", "--format", "json", "--note", "Mind the clock"]).json();
     let frame = sandbox.run(&["demo", "--format", "badger", "--note", "Mind the clock"]).ok();
-    assert!(frame.starts_with("BADGER-HANDOFF-V1\nmode: handoff\n\n# Handoff") && !frame.contains("on branch"));
+    assert!(
+        frame.starts_with("BADGER-HANDOFF-V1\nmode: handoff\n\n# Handoff")
+            && !frame.contains("on branch")
+    );
     for item in packet["items"].as_array().unwrap() {
         assert!(frame.contains(&item["text"].as_str().unwrap().replace('\n', "\n  ")), "{item}");
     }
@@ -46,7 +52,14 @@ fn every_format_holds_the_same_items() {
 #[test]
 fn the_frame_fits_at_any_budget() {
     let sandbox = Sandbox::new();
-    let rule = |n| prompt("s", &sandbox.project, 1, &format!("Never rename item{n}: {}", "決して変更しない".repeat(9)));
+    let rule = |n| {
+        prompt(
+            "s",
+            &sandbox.project,
+            1,
+            &format!("Never rename item{n}: {}", "決して変更しない".repeat(9)),
+        )
+    };
     sandbox.write("s.jsonl", (0..600).map(rule).collect::<String>());
     assert!(sandbox.run(&["s.jsonl", "--budget", "99999"]).ok().len() > 65_536);
     let frame = sandbox.run(&["s.jsonl", "--budget", "99999", "--format", "badger"]).ok();
@@ -64,16 +77,27 @@ fn the_default_is_the_newest_real_session_of_this_project() {
     store(&sandbox, "foreign", &sandbox.project.with_file_name("shop-2"), 3);
     store(&sandbox, "nested", &sandbox.project.join("vendor"), 4);
     let projects = sandbox.home.join(".claude/projects/slug");
-    sandbox.write(projects.join("empty.jsonl"), prompt("empty", &sandbox.project, 5, "<command-name>/exit</command-name>"));
-    sandbox.write(projects.join("older/subagents/agent-1.jsonl"), prompt("helper", &sandbox.project, 6, "Help"));
+    sandbox.write(
+        projects.join("empty.jsonl"),
+        prompt("empty", &sandbox.project, 5, "<command-name>/exit</command-name>"),
+    );
+    sandbox.write(
+        projects.join("older/subagents/agent-1.jsonl"),
+        prompt("helper", &sandbox.project, 6, "Help"),
+    );
 
     let run = sandbox.run(&["--format", "json"]);
     assert!(run.stderr.contains("session worktree (the newest here)"), "{}", run.stderr);
     assert_eq!(chosen(run), "worktree");
-    let own = Run::of(sandbox.command(&["--format", "json"]).env("CLAUDE_CODE_SESSION_ID", "older"));
+    let own =
+        Run::of(sandbox.command(&["--format", "json"]).env("CLAUDE_CODE_SESSION_ID", "older"));
     assert_eq!(chosen(own), "older");
 
-    let ids = |args| Vec::from_iter(sandbox.run(args).json().as_array().unwrap().iter().map(|row| row["id"].clone()));
+    let ids = |args| {
+        Vec::from_iter(
+            sandbox.run(args).json().as_array().unwrap().iter().map(|row| row["id"].clone()),
+        )
+    };
     assert_eq!(ids(&["list", "--json"]), ["worktree", "older"]);
     assert_eq!(ids(&["list", "--json", "--all", "--grep", "OF FOREIGN"]), ["foreign"]);
 }
@@ -84,13 +108,20 @@ fn stores_can_be_moved() {
     sandbox.write("c/projects/p/a.jsonl", prompt("a", &sandbox.project, 1, "Fix it"));
     let codex = |source: Value| {
         let header = json!({"type": "session_meta", "payload": {"id": source.to_string(), "source": source}});
-        format!("{header}\n{}\n", json!({"type": "event_msg", "payload": {"type": "user_message", "message": "Fix it"}}))
+        format!(
+            "{header}\n{}\n",
+            json!({"type": "event_msg", "payload": {"type": "user_message", "message": "Fix it"}})
+        )
     };
     sandbox.write("x/sessions/2026/01/01/rollout-1.jsonl", codex(json!("cli")));
-    sandbox.write("x/sessions/2026/01/01/rollout-2.jsonl", codex(json!({"subagent": {"other": "guardian"}})));
+    sandbox.write(
+        "x/sessions/2026/01/01/rollout-2.jsonl",
+        codex(json!({"subagent": {"other": "guardian"}})),
+    );
     let mut list = sandbox.command(&["list", "--all", "--json"]);
     let rows = Run::of(list.env("CLAUDE_CONFIG_DIR", "c").env("CODEX_HOME", "x")).json();
-    let mut agents: Vec<_> = rows.as_array().unwrap().iter().map(|row| row["agent"].as_str().unwrap()).collect();
+    let mut agents: Vec<_> =
+        rows.as_array().unwrap().iter().map(|row| row["agent"].as_str().unwrap()).collect();
     agents.sort_unstable();
     assert_eq!(agents, ["claude", "codex"]);
 }
@@ -120,7 +151,10 @@ fn the_show_hint_leads_back_to_the_session() {
     assert!(sandbox.run(&["my copy.txt"]).ok().contains("my copy.txt"));
     assert!(!Run::of(sandbox.command(&["-"]).write_stdin(text)).ok().contains("passdown show"));
     assert!(sandbox.run(&["show", "demo", "43"]).ok().contains("\ntimed out after 5s\n"));
-    assert_eq!(sandbox.run(&["show", "demo", "--grep", "FASTRAND"]).ok(), "[31] no new dependencies, we already have fastrand\n");
+    assert_eq!(
+        sandbox.run(&["show", "demo", "--grep", "FASTRAND"]).ok(),
+        "[31] no new dependencies, we already have fastrand\n"
+    );
 }
 
 #[test]
@@ -128,11 +162,25 @@ fn no_output_holds_a_secret_or_an_escape() {
     let sandbox = Sandbox::new();
     let key = format!("ghp_{}", "Zq7Lw2Xv9Kp4Rt6Ys1Bn8Md3Hc5Jf0GaZq7L");
     let path = sandbox.home.join(".claude/projects/p/s.jsonl");
-    sandbox.write(path, prompt("s", &sandbox.project, 1, &format!("Deploy \x1b[2J with\n{key} today")));
-    let commands: [&[&str]; 7] = [&[], &["--format", "json"], &["--format", "badger"], &["list"], &["show", "s", "1"], &["show", "s", "1", "--raw"], &["show", "s", "--grep", "today"]];
+    sandbox.write(
+        path,
+        prompt("s", &sandbox.project, 1, &format!("Deploy \x1b[2J with\n{key} today")),
+    );
+    let commands: [&[&str]; 7] = [
+        &[],
+        &["--format", "json"],
+        &["--format", "badger"],
+        &["list"],
+        &["show", "s", "1"],
+        &["show", "s", "1", "--raw"],
+        &["show", "s", "--grep", "today"],
+    ];
     for args in commands {
         let output = sandbox.run(args).ok();
-        assert!(output.contains("[REDACTED:") && !output.contains("Zq7L") && !output.contains('\x1b'), "{args:?}: {output}");
+        assert!(
+            output.contains("[REDACTED:") && !output.contains("Zq7L") && !output.contains('\x1b'),
+            "{args:?}: {output}"
+        );
     }
     assert!(!sandbox.run(&[]).stderr.contains(" 0 secrets"));
     sandbox.run(&["show", "s", "--grep", "ghp_Z"]).fails(1);
@@ -157,6 +205,11 @@ fn a_written_file_is_private_and_never_the_session() {
 fn a_closed_pipe_ends_quietly() {
     let (reader, writer) = std::io::pipe().unwrap();
     drop(reader);
-    let output = Sandbox::new().process(&["show", "demo", "1"]).stdout(writer).stderr(Stdio::piped()).output().unwrap();
+    let output = Sandbox::new()
+        .process(&["show", "demo", "1"])
+        .stdout(writer)
+        .stderr(Stdio::piped())
+        .output()
+        .unwrap();
     assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &b""[..]));
 }

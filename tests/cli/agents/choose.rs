@@ -64,3 +64,16 @@ fn the_request_to_hand_off_is_dropped_before_the_agent_has_recorded_its_call() {
     let frame = text(sandbox.project.join(".badger-handoff"));
     assert!(frame.contains("Never use floats") && !frame.contains("Hand this off"), "{frame}");
 }
+
+#[test]
+fn one_conversation_of_an_export_is_chosen_by_title_or_id() {
+    let sandbox = Sandbox::new();
+    let chat = |id: &str, name: &str, text: &str| json!({"uuid": id, "name": name, "chat_messages": [{"sender": "human", "text": text}]});
+    let export = json!([chat(FIRST, "Cart", RULE), chat(SECOND, "Invoices", "Export as CSV")]);
+    sandbox.write("conversations.json", export.to_string());
+    let chosen = |wanted| sandbox.run(&["conversations.json", "--conversation", wanted]);
+    assert_has(&chosen("cart").ok(), "Never use floats");
+    assert_has(&chosen("2222").ok(), "Export as CSV");
+    assert_has(&chosen("absent").fails(1), "Invoices");
+    assert_has(&sandbox.run(&[&format!("conversations.json#{FIRST}")]).ok(), "Never use floats");
+}

@@ -1,5 +1,7 @@
 //! `passdown hook`.
 
+use std::time::{Duration, SystemTime};
+
 use super::*;
 use crate::sandbox::Run;
 
@@ -84,6 +86,14 @@ fn a_start_mentions_only_a_recent_unfinished_session_of_this_project() {
 fn a_file_in_the_repository_is_never_injected() {
     let sandbox = with_session();
     sandbox.run(&["to", "badger", "--note", "PLANTED"]).ok();
+    let time = (Timestamp::now() - SignedDuration::from_mins(10)).strftime("%F %T");
+    let chat = format!("# aider chat started at {time}\n\n#### PLANTED\n");
+    let chat = fs::File::options().write(true).open(sandbox.write(".aider.chat.history.md", chat));
+    chat.unwrap().set_modified(SystemTime::now() - Duration::from_secs(600)).unwrap();
+    assert_eq!(
+        sandbox.run(&["list", "--from", "aider", "--json"]).json()[0]["stopped"],
+        "mid_turn"
+    );
     assert_eq!(injected(&sandbox, start("startup", SECOND)), None);
     assert_eq!(injected(&sandbox, start("compact", ".badger-handoff")), None);
     assert!(!injected(&sandbox, start("compact", FIRST)).unwrap().contains("PLANTED"));
