@@ -59,8 +59,16 @@ pub(crate) struct Reader {
     name: &'static str,
     /// Whether a record can only be this agent's.
     pub(crate) claims: fn(&Object<'_>) -> bool,
+    /// Reads JSON Lines: a file of them, or the records that one of its formats was unpacked into.
     pub(crate) read: fn(&Input) -> Result<Draft, Error>,
     pub(crate) store: Option<Store>,
+}
+
+impl Reader {
+    /// For an agent whose sessions are only ever text, which its formats read.
+    const fn of_text(id: &'static str, name: &'static str, store: Option<Store>) -> Reader {
+        Reader { id, name, claims: |_| false, read: |_| Ok(Draft::default()), store }
+    }
 }
 
 /// Where an agent keeps its sessions.

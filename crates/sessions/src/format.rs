@@ -1,21 +1,14 @@
-//! Files that are not JSON Lines: documents, databases and text, and how to tell which is which.
+//! Files that are not JSON Lines: documents, databases and text.
 //!
 //! A document or a database is unpacked into one line for each message, so that its reader is an
 //! ordinary line reader, and skimming, listing and `show` need know nothing about it.
 
-use rusqlite::Connection;
+mod detect;
 
 use crate::json::{Object, Raw};
 use crate::lines::Extent;
-use crate::lines::block::{self, Line};
-use crate::lines::repair;
 use crate::session::{Draft, Facts};
-use crate::{Agent, Error, Input, Location, database, document, project};
-
-/// The lines that are looked at before a format counts as unknown.
-const DETECTION_LINES: usize = 500;
-/// The opening of a file, in which a text format must show itself.
-const OPENING: usize = 256 << 10;
+use crate::{Agent, Error, Input, Location, project};
 
 /// Another form in which an agent's sessions come.
 pub(crate) struct Format {
@@ -125,123 +118,4 @@ impl Layout {
             }
         }
     }
-}
-
-impl Input {
-    /// Detects the agent from the content, whatever the file is called.
-    pub fn agent(&self) -> Result<Agent, Error> {
-        Ok(self.layout(None)?.agent)
-    }
-
-    /// Detects the format, among one agent's if that is given.
-    pub(crate) fn layout(&self, only: Option<Agent>) -> Result<Layout, Error> {
-        let lines = |agent| Layout { agent, format: None };
-        let opens_record = self.magic.starts_with(b"{\"");
-        let is_text = |format: &Format| matches!(format.claims, Claims::Text(_));
-        if let Some(agent) = only.filter(|a| opens_record && a.formats().iter().all(is_text)) {
-            return Ok(lines(agent));
-        }
-        let agents = || Agent::all().filter(move |agent| only.is_none_or(|only| only == *agent));
-        let formats = agents().flat_map(|agent| agent.formats().iter().map(move |f| (agent, f)));
-        let found = |(agent, format)| Layout { agent, format: Some(format) };
-        let unknown = || Error::UnknownFormat { name: self.name.clone() };
-
-        let magic = self.magic.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.magic);
-        let opens = |format: &Format| matches!(format.claims, Claims::Opening(bytes) if magic.starts_with(bytes.as_bytes()));
-        if let Some(claimant) = formats.clone().find(|(_, format)| opens(format)) {
-            return Ok(found(claimant));
-        }
-        if magic.starts_with(database::MAGIC) {
-            let has = |database: &Connection, format: &Format| matches!(format.claims, Claims::Database(query) if database.prepare(query).is_ok());
-            let layout = self.query(|database| {
-                database.prepare("SELECT 1 FROM sqlite_master")?;
-                Ok(formats.clone().find(|(_, format)| has(database, format)).map(found))
-            });
-            return layout?.ok_or_else(unknown);
-        }
-        if opens_record && let Some(agent) = self.claim_lines(agents(), Damage::Stops)? {
-            return Ok(lines(agent));
-        }
-
-        let opening = self.head(OPENING)?;
-        let opening = String::from_utf8_lossy(&opening);
-        let opening = opening.trim_start_matches('\u{feff}');
-        let claims = formats.clone().filter_map(|(agent, format)| match format.claims {
-            Claims::Text(claims) => Some((claims(opening)?, (agent, format))),
-            _ => None,
-        });
-        if let Some((_, claimant)) = claims.min_by_key(|(line, _)| *line) {
-            return Ok(found(claimant));
-        }
-        let mut failure = None;
-        if document::start(opening).is_some() {
-            match self.document().map(document::sample) {
-                Ok(sample) => {
-                    let claims = |format: &Format| matches!(format.claims, Claims::Document(claims) if claims(&sample));
-                    // The user's word for whose a document is counts for more than its look.
-                    let is_named = |format: &Format| {
-                        only.is_some() && matches!(format.claims, Claims::Document(_))
-                    };
-                    let first = |test: &dyn Fn(&Format) -> bool| {
-                        formats.clone().find(|found| test(found.1))
-                    };
-                    if let Some(claimant) = first(&claims).or_else(|| first(&is_named)) {
-                        return Ok(found(claimant));
-                    }
-                }
-                Err(error @ Error::TooLarge { .. }) => return Err(error),
-                Err(error) => failure = Some(error),
-            }
-        }
-        match (self.claim_lines(agents(), Damage::IsSkipped)?, failure, only) {
-            (Some(agent), ..) => Ok(lines(agent)),
-            (_, Some(error), _) if self.extent == Extent::Whole => Err(error),
-            (.., Some(agent)) => {
-                let text = formats.clone().find(|(_, format)| is_text(format));
-                Ok(text.map_or(lines(agent), found))
-            }
-            _ if opening.trim().is_empty() => Err(Error::Empty { name: self.name.clone() }),
-            _ => Err(unknown()),
-        }
-    }
-
-    fn claim_lines(
-        &self,
-        agents: impl Iterator<Item = Agent> + Clone,
-        damage: Damage,
-    ) -> Result<Option<Agent>, Error> {
-        let (mut agent, mut seen, mut goes_on) = (None, 0, true);
-        // The first line nearly always decides, and asking for it alone keeps the read small.
-        for range in [0..1, 1..self.length] {
-            if !goes_on {
-                break;
-            }
-            let visit = |line: Line<'_>| {
-                let mut is_record = false;
-                if let Line::Bytes(bytes) = line {
-                    repair::parse(bytes, |text| {
-                        let record = serde_json::from_str(text)?;
-                        let claims = |agent: &Agent| (agent.reader().claims)(&record);
-                        agent = agent.or_else(|| agents.clone().find(claims));
-                        is_record = true;
-                        Ok(())
-                    });
-                }
-                seen += 1;
-                let is_lines = is_record || seen > 1 || damage == Damage::IsSkipped;
-                goes_on = agent.is_none() && is_lines && seen < DETECTION_LINES;
-                goes_on
-            };
-            block::for_each_line(self, range, &mut Vec::new(), visit)
-                .map_err(Error::io(&self.name))?;
-        }
-        Ok(agent)
-    }
-}
-
-/// What a first line that is no JSON record does to the search for one.
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Damage {
-    Stops,
-    IsSkipped,
 }

@@ -14,12 +14,10 @@ const RUN: &str = "# aider chat started at ";
 /// The commands whose argument is a message to the model.
 const MODES: [&str; 4] = ["/ask", "/code", "/architect", "/context"];
 
-pub(super) static READER: Reader = Reader {
-    id: "aider",
-    name: "Aider",
-    claims: |_| false,
-    read: |_| Ok(Draft::default()),
-    store: Some(Store {
+pub(super) static READER: Reader = Reader::of_text(
+    "aider",
+    "Aider",
+    Some(Store {
         roots: |environment| {
             let own = environment.directory().map(|here| project::root_of(here).join(FILE));
             environment.path("AIDER_CHAT_HISTORY_FILE").or(own).into_iter().collect()
@@ -27,7 +25,7 @@ pub(super) static READER: Reader = Reader {
         find: |root, found| found.add_file(root),
         session_variable: None,
     }),
-};
+);
 
 pub(super) const FORMATS: &[Format] = &[Format {
     claims: Claims::Text(|opening| opening.lines().position(|line| line.starts_with(RUN))),
@@ -88,10 +86,10 @@ fn passages(text: &str) -> Vec<(Voice, Passage<'_>)> {
             _ => (Voice::Model, line),
         };
         // A notice of several lines, such as a command's output, is marked only at its two ends.
-        if voice == Voice::Model
-            && (is_in_notice || (line.starts_with("> ") && previous != Some(voice)))
+        // The model's words always come after a blank line.
+        if voice == Voice::Model && (is_in_notice || (!line.is_empty() && previous != Some(voice)))
         {
-            is_in_notice = !line.ends_with("  ");
+            is_in_notice = is_padded && !line.ends_with("  ");
             continue;
         }
         is_in_notice = false;

@@ -32,13 +32,7 @@ const OTHERS: &[&str] = &["system", "developer", "tool"];
 /// No label is longer, with its marks and a time.
 const LONGEST_LABEL: usize = 80;
 
-pub(super) static READER: Reader = Reader {
-    id: "text",
-    name: "chat text",
-    claims: |_| false,
-    read: |_| Ok(Draft::default()),
-    store: None,
-};
+pub(super) static READER: Reader = Reader::of_text("text", "chat text", None);
 
 pub(super) const FORMATS: &[Format] = &[Format {
     claims: Claims::Text(|opening| {
@@ -52,7 +46,7 @@ pub(super) const FORMATS: &[Format] = &[Format {
 }];
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Speaker {
+pub(super) enum Speaker {
     User,
     Agent,
     Other,
@@ -83,7 +77,7 @@ pub(super) fn read(text: &str) -> Draft {
 }
 
 /// Only labels written like the user's first one count: a pasted log has `User:` lines too.
-fn turns(text: &str) -> Vec<(Speaker, Passage<'_>)> {
+pub(super) fn turns(text: &str) -> Vec<(Speaker, Passage<'_>)> {
     let lines = text::unfenced(text);
     let labels = || lines.iter().filter(|line| !line.is_code).filter_map(|line| label(line.text));
     let answers = |user: &Label<'_>| {

@@ -9,6 +9,9 @@ use std::collections::VecDeque;
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use serde_json::json;
+
+use super::chat::{self, Speaker};
 use super::{Reader, Store, editors};
 use crate::format::{Body, Claims, Format, Records};
 use crate::json::{Object, Raw};
@@ -47,6 +50,14 @@ pub(super) const FORMATS: &[Format] = &[
             let name = input.name.clone();
             unpack(&Input::open(&Location::file(messages.ok_or(Error::Empty { name })?))?)
         }),
+        sessions: None,
+    },
+    Format {
+        claims: Claims::Text(|opening| {
+            let first = chat::turns(opening).into_iter().next()?.1;
+            first.text().starts_with("<task>").then_some(0)
+        }),
+        body: Body::Records(markdown),
         sessions: None,
     },
 ];
@@ -109,6 +120,22 @@ fn unpack(input: &Input) -> Result<Records, Error> {
     Facts::update(&mut facts.branch, &metadata.at(&["git", "branch"]).text());
     facts.is_helper = !matches!(&*root.get("agent").text(), "" | "lead");
     Ok(Records::of(facts, root.get("messages")))
+}
+
+/// A task exported as Markdown has the same messages, with each one's blocks joined. Read as plain
+/// chat text, its tool results would pass for the user's words.
+fn markdown(input: &Input, _: &str) -> Result<Records, Error> {
+    let mut records = Records::new(Facts::default());
+    for (speaker, passage) in chat::turns(input.text()?) {
+        let text = passage.text();
+        let text = text.trim_start_matches("[Tool]\n");
+        let (words, details) =
+            text.split_at(text.rfind("\n<environment_details>").unwrap_or(text.len()));
+        let role = if speaker == Speaker::User { "user" } else { "assistant" };
+        let blocks = [words, details].map(|text| json!({"type": "text", "text": text}));
+        records.push(&json!({"role": role, "content": blocks}).to_string());
+    }
+    Ok(records)
 }
 
 fn read(input: &Input) -> Result<Draft, Error> {

@@ -17,12 +17,10 @@ const TOOL: &str = "Tool use: **";
 const SCRIPT: &str = "```bash";
 const TOOL_END: &str = "</tool-use>";
 
-pub(super) static READER: Reader = Reader {
-    id: "specstory",
-    name: "SpecStory",
-    claims: |_| false,
-    read: |_| Ok(Draft::default()),
-    store: Some(Store {
+pub(super) static READER: Reader = Reader::of_text(
+    "specstory",
+    "SpecStory",
+    Some(Store {
         roots: |environment| {
             let root = environment.directory().map(project::root_of);
             root.map(|root| root.join(".specstory").join("history")).into_iter().collect()
@@ -30,7 +28,7 @@ pub(super) static READER: Reader = Reader {
         find: |root, found| found.add_files(root, 1, |name| name.ends_with(".md")),
         session_variable: None,
     }),
-};
+);
 
 pub(super) const FORMATS: &[Format] = &[Format {
     claims: Claims::Text(|opening| {

@@ -72,6 +72,14 @@ fn cline_pairs_xml_calls_with_labelled_results() {
         "user: Two",
     ];
     assert_eq!(check("cline", task.to_string(), &expected).cwd.as_deref(), Some("/shop"));
+
+    let turn = |message: &Value| {
+        let blocks = message["content"].as_array().unwrap().iter();
+        let text: Vec<&str> = blocks.map(|block| block["text"].as_str().unwrap()).collect();
+        let role = if message["role"] == "user" { "User" } else { "Assistant" };
+        format!("**{role}:**\n\n{}\n\n---\n\n", text.join("\n\n"))
+    };
+    check("cline", task.as_array().unwrap().iter().map(turn).collect::<String>(), &expected);
 }
 
 #[test]

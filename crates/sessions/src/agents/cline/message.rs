@@ -28,6 +28,7 @@ const BEFORE_TYPED: &[&str] = &[
     "The user approved",
     "You seem to be having trouble",
 ];
+const THOUGHTS: [&str; 2] = ["thinking", "think"];
 const DIRECTORY: [&str; 2] = ["# Current Working Directory (", "# Current Workspace Directory ("];
 /// The tools whose result only acknowledges the agent's last words.
 const CONCLUSIONS: [&str; 2] = ["[attempt_completion", "[plan_mode_respond"];
@@ -88,34 +89,29 @@ fn prose(text: &str, sink: &mut Sink<Step>) {
             sink.push(Step::said(words, false));
         }
     };
-    let (mut said, mut searched) = (0, 0);
-    while let Some((start, name, body, end)) = next_element(text, searched) {
-        let is_call =
-            tools::is_known(name) || name.contains('_') && body.trim_start().starts_with('<');
-        searched = start + name.len();
-        if is_call || matches!(name, "thinking" | "think") {
-            say(&text[said..start], sink);
-            (said, searched) = (end, end);
-        }
-        if is_call {
+    let mut rest = text;
+    while let Some((before, name, body, after)) = next_element(rest) {
+        say(before, sink);
+        if !THOUGHTS.contains(&name) {
             call("", name, Raw::new(&arguments(body).to_string()), sink);
         }
+        rest = after;
     }
-    say(&text[said..], sink);
+    say(rest, sink);
 }
 
-/// The next element that opens a line: where it starts, its name, its content and where it ends.
-fn next_element(text: &str, from: usize) -> Option<(usize, &str, &str, usize)> {
-    text[from..].match_indices('<').find_map(|(at, _)| {
-        let (before, tag) = text.split_at(from + at);
+/// The text before the next thought or call, its name, its content, and the text after it.
+fn next_element(text: &str) -> Option<(&str, &str, &str, &str)> {
+    text.match_indices('<').find_map(|(at, _)| {
+        let (before, tag) = text.split_at(at);
         let length = tag[1..].find(|c: char| !c.is_ascii_lowercase() && c != '_')?;
         let (name, rest) = (&tag[1..=length], tag[length + 1..].strip_prefix('>')?);
-        let stands_alone =
-            before.is_empty() || before.ends_with(['\n', '>']) || rest.starts_with('\n');
-        let is_wanted = name.contains('_') || name.starts_with("think");
-        (stands_alone && is_wanted).then(|| {
+        let stands_alone = before.is_empty() || before.ends_with('\n') || rest.starts_with('\n');
+        let is_call =
+            name.contains('_') && (tools::is_known(name) || rest.trim_start().starts_with('<'));
+        (stands_alone && (is_call || THOUGHTS.contains(&name))).then(|| {
             let (body, after) = rest.split_once(&format!("</{name}>")).unwrap_or((rest, ""));
-            (before.len(), name, body, text.len() - after.len())
+            (before, name, body, after)
         })
     })
 }
@@ -168,8 +164,10 @@ fn user(content: Raw<'_>, sink: &mut Sink<Step>) {
         refusal.text.extend(typed.drain(..));
     }
     results.into_iter().for_each(|(id, reply)| sink.push(Step::Reply(id, reply)));
-    if !typed.is_empty() {
-        sink.push(Step::Event(What::Prompt { text: typed.join("\n"), mid_turn: is_mid_turn }));
+    // Each try to resume a task adds its words to the same message.
+    typed.dedup();
+    for text in typed {
+        sink.push(Step::Event(What::Prompt { text, mid_turn: is_mid_turn }));
     }
 }
 
