@@ -4,7 +4,7 @@ use serde::de::IgnoredAny;
 
 use crate::json::{Object, Raw};
 use crate::lines::{Extent, repair};
-use crate::{Error, Input};
+use crate::{Error, Input, text};
 
 /// The size of a file that is read whole, after any unpacking.
 pub(crate) const LIMIT: u64 = 2 << 30;
@@ -22,7 +22,7 @@ pub(crate) struct Document {
 }
 
 impl Input {
-    /// The file with plain line breaks and no byte order mark. A listing gets only its two ends.
+    /// The file as [plain](text::plain) text. A listing gets only its two ends.
     pub(crate) fn text(&self) -> Result<&str, Error> {
         if let Some(text) = self.text.get() {
             return Ok(text);
@@ -36,9 +36,7 @@ impl Input {
             }
             _ => self.whole()?,
         };
-        let text = text.trim_start_matches('\u{feff}');
-        let break_ = if text.contains('\n') { "" } else { "\n" };
-        Ok(self.text.get_or_init(|| text.replace("\r\n", "\n").replace('\r', break_)))
+        Ok(self.text.get_or_init(|| text::plain(&text)))
     }
 
     /// The file as one JSON value. For a listing, the middle of its messages is left out.
@@ -54,7 +52,7 @@ impl Input {
         Ok(Raw::new(&document.json))
     }
 
-    fn tail(&self, size: u64) -> Result<Vec<u8>, Error> {
+    pub(crate) fn tail(&self, size: u64) -> Result<Vec<u8>, Error> {
         let mut tail = vec![0; size as usize];
         self.read_at(self.length - size, &mut tail).map_err(Error::io(&self.name))?;
         Ok(tail)
@@ -72,7 +70,8 @@ impl Input {
         let title = start(&json).unwrap_or(0);
         // Blanking the title keeps the line numbers of errors right.
         json.replace_range(..title, &"\n".repeat(json[..title].matches('\n').count()));
-        json.truncate(json.trim_end_matches(['\0', '\u{1a}', ' ', '\r', '\n']).len());
+        // A document that was copied out of a chat still has its closing code fence.
+        json.truncate(json.trim_end_matches(['\0', '\u{1a}', '`', ' ', '\r', '\n']).len());
         let Err(source) = check(&json) else { return Ok(Document { json, is_salvaged: false }) };
         let mut json = repair::escapes(&json).into_owned();
         let is_salvaged = match check(&json) {

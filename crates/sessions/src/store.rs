@@ -151,9 +151,9 @@ fn glance(
         return input.listings_in(layout);
     }
     let mut session = layout.read(&input, "")?.finish(agent, None);
-    let was_cut = input.document.take().is_some() | input.text.take().is_some();
-    if session.first_words().is_none() && was_cut {
+    if session.first_words().is_none() && layout.format.is_some() {
         // The first prompt may lie past the opening that a listing reads.
+        (input.document, input.text) = Default::default();
         input.extent = Extent::Skim;
         session = layout.read(&input, "")?.finish(agent, None);
     }

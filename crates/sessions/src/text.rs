@@ -1,5 +1,18 @@
 //! What the readers of plain text and Markdown share: numbered lines, code fences and passages.
 
+/// Text without a byte order mark or a terminal's colours, and with `\n` for each line break.
+pub(crate) fn plain(text: &str) -> String {
+    let text = text.trim_start_matches('\u{feff}');
+    let text = text.replace('\r', if text.contains('\n') { "" } else { "\n" });
+    let mut pieces = text.split("\u{1b}[");
+    let first = pieces.next().unwrap_or_default();
+    let uncoloured = pieces.map(|piece| {
+        let command = piece.trim_start_matches(|c: char| c.is_ascii_digit() || ";?".contains(c));
+        command.strip_prefix(|c: char| c.is_ascii_alphabetic()).unwrap_or(piece)
+    });
+    [first].into_iter().chain(uncoloured).collect()
+}
+
 pub(crate) struct Line<'a> {
     pub(crate) number: usize,
     pub(crate) text: &'a str,

@@ -1,11 +1,12 @@
 //! What a tool call means, by the names that agents give their tools and arguments.
-//!
-//! Vendors copy each other's tools, so one table serves every reader.
+
+mod names;
 
 use crate::Change;
 use crate::json::{Object, Raw};
 use crate::lines::{Item, Sink};
 use crate::step::{Call, Step, TodoState, key};
+use names::{Tool, tool};
 
 const PATH: &[&str] = &[
     "file_path",
@@ -20,135 +21,6 @@ const PATH: &[&str] = &[
     "target_notebook",
     "dir_path",
 ];
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-enum Tool {
-    Shell,
-    Edit(Change),
-    /// One tool that views, creates or edits, as its `command` says.
-    Editor,
-    Patch,
-    Read,
-    Poll,
-    Todos,
-    AddTodo,
-    UpdateTodo,
-    Ask,
-    Propose,
-    Delegate,
-    /// The agent's last words of a turn, sent as a call.
-    Conclude,
-    /// A status line for the agent's own interface.
-    Noise,
-    Other,
-}
-
-fn tool(name: &str) -> Tool {
-    match name {
-        "Bash"
-        | "PowerShell"
-        | "Shell"
-        | "Execute"
-        | "bash"
-        | "powershell"
-        | "shell"
-        | "shell_command"
-        | "exec_command"
-        | "local_shell"
-        | "container.exec"
-        | "run_shell_command"
-        | "execute_command"
-        | "execute_bash"
-        | "run_command"
-        | "run_terminal_cmd"
-        | "run_terminal_command"
-        | "run_terminal_command_v2"
-        | "run_in_terminal"
-        | "bash_tool" => Tool::Shell,
-        "Edit"
-        | "MultiEdit"
-        | "Write"
-        | "NotebookEdit"
-        | "StrReplace"
-        | "EditNotebook"
-        | "edit"
-        | "multiedit"
-        | "write"
-        | "replace"
-        | "write_file"
-        | "write_to_file"
-        | "edit_file"
-        | "edit_file_v2"
-        | "editor"
-        | "str_replace"
-        | "insert"
-        | "replace_in_file"
-        | "apply_diff"
-        | "insert_content"
-        | "search_and_replace"
-        | "search_replace"
-        | "replace_string_in_file"
-        | "insert_edit_into_file" => Tool::Edit(Change::Modified),
-        "create" | "Create" | "create_file" => Tool::Edit(Change::Created),
-        "Delete" | "delete_file" => Tool::Edit(Change::Deleted),
-        "str_replace_editor" | "str_replace_based_edit_tool" => Tool::Editor,
-        "apply_patch" | "ApplyPatch" | "patch" => Tool::Patch,
-        "Read"
-        | "ReadFile"
-        | "Grep"
-        | "Glob"
-        | "LS"
-        | "SemanticSearch"
-        | "read"
-        | "view"
-        | "grep"
-        | "rg"
-        | "glob"
-        | "find"
-        | "ls"
-        | "list"
-        | "read_file"
-        | "read_file_v2"
-        | "read_files"
-        | "read_many_files"
-        | "list_dir"
-        | "list_dir_v2"
-        | "list_directory"
-        | "list_files"
-        | "grep_files"
-        | "grep_search"
-        | "search_file_content"
-        | "search_files"
-        | "search_codebase"
-        | "codebase_search"
-        | "file_search"
-        | "glob_file_search"
-        | "ripgrep_raw_search"
-        | "semantic_search" => Tool::Read,
-        "BashOutput" | "TaskOutput" | "write_stdin" | "read_bash" | "write_bash"
-        | "read_powershell" | "write_powershell" => Tool::Poll,
-        "TodoWrite" | "update_plan" | "todowrite" | "todo_write" | "write_todos"
-        | "update_todo" | "update_todo_list" | "manage_todo_list" => Tool::Todos,
-        "TaskCreate" => Tool::AddTodo,
-        "TaskUpdate" => Tool::UpdateTodo,
-        "AskUserQuestion"
-        | "AskQuestion"
-        | "request_user_input"
-        | "ask_user"
-        | "question"
-        | "ask_user_question"
-        | "ask_question"
-        | "ask_followup_question" => Tool::Ask,
-        "ExitPlanMode" | "exit_plan_mode" | "CreatePlan" | "create_plan" => Tool::Propose,
-        "Task" | "Agent" | "spawn_agent" | "task" | "agent" | "invoke_agent" | "new_task"
-        | "runSubagent" => Tool::Delegate,
-        "attempt_completion" | "plan_mode_respond" | "task_complete" | "submit_and_exit" => {
-            Tool::Conclude
-        }
-        "report_intent" | "update_topic" => Tool::Noise,
-        _ => Tool::Other,
-    }
-}
 
 /// Whether a tool runs a command, so that "success" only means that it ran.
 pub(crate) fn is_shell_tool(name: &str) -> bool {

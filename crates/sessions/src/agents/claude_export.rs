@@ -4,6 +4,8 @@
 
 mod call;
 
+use std::ops::Range;
+
 use super::claude::prompt;
 use crate::format::{Body, Claims, Format};
 use crate::session::{Draft, Facts};
@@ -22,8 +24,7 @@ const STATUSES: [&str; 6] = [
     "Background command \"",
 ];
 const RESULT: char = '⎿';
-/// A line can only have been wrapped in a window at least this wide.
-const NARROWEST: usize = 60;
+const USUAL_WIDTH: usize = 80;
 
 pub(super) const FORMATS: &[Format] =
     &[Format { claims: Claims::Text(claims), body: Body::Text(read), sessions: None }];
@@ -84,11 +85,7 @@ fn claims(opening: &str) -> Option<usize> {
 
 fn read(text: &str) -> Draft {
     let blocks = blocks(text);
-    let prose = blocks.iter().filter(|block| matches!(block.mark, Mark::Prompt | Mark::Agent));
-    let width =
-        prose.flat_map(|block| &block.lines).map(|line| line.trim_end().chars().count()).max();
-    let width = width.unwrap_or(0).max(NARROWEST);
-
+    let width = width(&blocks);
     let mut draft = Draft { facts: Facts::of("", "", directory(text)), ..Draft::default() };
     for block in &blocks {
         let text = unwrapped(&block.lines, width);
@@ -223,6 +220,19 @@ fn is_folded(line: &str) -> bool {
         || (verbs.contains(&verb) && counts && is_whole())
 }
 
+/// The width at which prose was wrapped: the export's own, or the window's in older versions.
+fn width(blocks: &[Block<'_>]) -> usize {
+    let prose = blocks.iter().filter(|block| matches!(block.mark, Mark::Prompt | Mark::Agent));
+    let lines = prose.flat_map(|block| &block.lines);
+    let lengths: Vec<usize> = lines.map(|line| line.trim_end().chars().count() + 2).collect();
+    let count =
+        |range: Range<usize>| lengths.iter().filter(|length| range.contains(length)).count();
+    if count(USUAL_WIDTH - 10..USUAL_WIDTH + 1) >= count(USUAL_WIDTH + 1..usize::MAX) {
+        return USUAL_WIDTH;
+    }
+    lengths.into_iter().max().unwrap_or(USUAL_WIDTH)
+}
+
 /// Joins a line to the one before if its first word would not have fitted there.
 fn unwrapped(lines: &[&str], width: usize) -> String {
     let (mut text, mut last) = (String::new(), 0);
@@ -231,7 +241,7 @@ fn unwrapped(lines: &[&str], width: usize) -> String {
         let is_item = matches!(word, "-" | "*" | "•")
             || word.strip_suffix('.').is_some_and(|number| number.parse::<u8>().is_ok())
             || word.starts_with(['│', '├', '└', '┌', '─']);
-        if last > 0 && !word.is_empty() && !is_item && last + word.chars().count() + 3 > width {
+        if last > 0 && !word.is_empty() && !is_item && last + word.chars().count() + 4 > width {
             text.push(' ');
             text.push_str(line.trim_start());
         } else {

@@ -14,7 +14,7 @@ const LISTS: &[&str] = &["messages", "input", "contents", "history"];
 pub(super) static READER: Reader = Reader {
     id: "messages",
     name: "API messages",
-    claims: is_message,
+    claims: |record| is_message(record) || is_message(&record.get("message").object()),
     read: |input| read(input, parse),
     store: None,
 };
@@ -47,6 +47,12 @@ pub(super) fn read(input: &Input, parse: Parse<Step>) -> Result<Draft, Error> {
 fn parse(line: &str, sink: &mut Sink<Step>) -> serde_json::Result<()> {
     let record: Object<'_> = serde_json::from_str(line)?;
     sink.saw(record.any(&["timestamp", "created_at", "ts"]));
+    // Many tools log each message inside an envelope of their own.
+    let record = if record.has("message") && !record.has("role") {
+        record.get("message").object()
+    } else {
+        record
+    };
     match &*record.get("role").text().to_lowercase() {
         "tool" | "function" => result(&record, record.get("content"), sink),
         "" => tool_block(&record, sink),

@@ -74,7 +74,7 @@ struct Block<'a> {
 fn claims(record: &Object<'_>) -> bool {
     match &*record.get("type").text() {
         "session" => record.has("cwd") && record.has("id"),
-        "message" => record.get("message").object().has("role"),
+        "message" => record.get("message").object().has("timestamp"),
         _ => false,
     }
 }

@@ -4,7 +4,7 @@
 use super::{Claims, Layout};
 use crate::lines::block::{self, Line};
 use crate::lines::{Extent, repair};
-use crate::{Agent, Error, Input, database, document};
+use crate::{Agent, Error, Input, database, document, text};
 
 /// The lines that are looked at before a format counts as unknown.
 const DETECTION_LINES: usize = 500;
@@ -45,6 +45,14 @@ impl Candidates {
     }
 }
 
+fn is_text(claims: &Claims) -> bool {
+    matches!(claims, Claims::Text(_))
+}
+
+fn is_document(claims: &Claims) -> bool {
+    matches!(claims, Claims::Document(_))
+}
+
 impl Input {
     /// Detects the agent from the content, whatever the file is called.
     pub fn agent(&self) -> Result<Agent, Error> {
@@ -55,7 +63,6 @@ impl Input {
     pub(crate) fn layout(&self, only: Option<Agent>) -> Result<Layout, Error> {
         let candidates = Candidates(only);
         let lines = |agent| Layout { agent, format: None };
-        let is_text: fn(&Claims) -> bool = |claims| matches!(claims, Claims::Text(_));
         let magic = self.magic.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&self.magic);
         if magic.starts_with(database::MAGIC) {
             return self.database_layout(candidates);
@@ -75,9 +82,13 @@ impl Input {
             }
         }
 
-        let opening = self.head(OPENING)?;
-        let opening = String::from_utf8_lossy(&opening);
-        let opening = opening.trim_start_matches('\u{feff}');
+        // A listing knows from the store whose a document is, and need not read it to find out.
+        let is_listed = self.extent == Extent::Ends && matches!(magic.first(), Some(b'{' | b'['));
+        if let Some(layout) = candidates.named(is_document).filter(|_| is_listed) {
+            return Ok(layout);
+        }
+
+        let opening = &text::plain(&String::from_utf8_lossy(&self.head(OPENING)?));
         if let Some(layout) = candidates.text(opening) {
             return Ok(layout);
         }
@@ -111,7 +122,7 @@ impl Input {
         let sample = document::sample(self.document()?);
         let claimant = candidates
             .first(|claims| matches!(claims, Claims::Document(claims) if claims(&sample)));
-        Ok(claimant.or_else(|| candidates.named(|claims| matches!(claims, Claims::Document(_)))))
+        Ok(claimant.or_else(|| candidates.named(is_document)))
     }
 
     fn claim_lines(

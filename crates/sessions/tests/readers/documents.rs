@@ -2,10 +2,10 @@
 
 use std::fs;
 
-use passdown_sessions::{Catalog, Environment, Error, Input, Location, Stop};
+use passdown_sessions::{Agent, Catalog, Environment, Error, Input, Location, Stop};
 use serde_json::{Value, json};
 
-use crate::{check, outline, read};
+use crate::{check, lines, outline, read};
 
 fn message(role: &str, texts: &[&str]) -> Value {
     json!({"role": role, "content": texts.iter().map(|text| json!({"type": "text", "text": text})).collect::<Value>()})
@@ -201,7 +201,10 @@ fn api_messages_have_no_exit_code_unless_they_state_one() {
         {"role": "assistant", "content": [{"type": "thinking", "thinking": "Hm"}, {"type": "tool_use", "id": "a", "name": "bash", "input": {"command": "make"}}]},
         {"role": "user", "content": [{"type": "tool_result", "tool_use_id": "a", "is_error": true, "content": "boom"}]},
     ]);
-    for form in [anthropic.to_string(), crate::lines(&anthropic)] {
+    let wrapped =
+        anthropic.as_array().unwrap().iter().map(|one| json!({"type": "message", "message": one}));
+    let fenced = format!("```json\n{anthropic:#}\n```\n");
+    for form in [anthropic.to_string(), fenced, lines(&anthropic), lines(&wrapped.collect())] {
         check("messages", form, &["user: One", "$ make -> Failed boom"]);
     }
 }
@@ -255,6 +258,51 @@ fn a_document_over_the_limit_is_refused_unread() {
     file.as_file().set_len((2 << 30) + 1).unwrap();
     let error = Input::open(&Location::file(file.path())).unwrap().read(None).unwrap_err();
     assert!(error.to_string().contains("2 GiB"), "{error}");
+}
+
+#[test]
+fn the_editors_stores_are_listed_with_their_directories() {
+    let home = tempfile::tempdir().unwrap();
+    let environment = Environment::new(Some(home.path().into()), []);
+    let write = |agent: &str, path: &str, content: Value| {
+        let path = agent.parse::<Agent>().unwrap().stores(&environment)[0].join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content.to_string()).unwrap();
+    };
+    let details = "<environment_details>\n# Current Workspace Directory (/shop) Files";
+    for agent in ["roo", "kilo"] {
+        write(
+            agent,
+            "1/api_conversation_history.json",
+            json!([message("user", &["<task>One</task>", details])]),
+        );
+        write(
+            agent,
+            "2/api_conversation_history.json",
+            json!([message("user", &["<task>Subtask</task>"])]),
+        );
+        write(agent, "2/history_item.json", json!({"parentTaskId": "1"}));
+    }
+    write("cline", "1/1.json", json!({"cwd": "/shop"}));
+    write(
+        "cline",
+        "1/1.messages.json",
+        json!({"sessionId": "1", "agent": "lead", "messages": [message("user", &["<user_input mode=\"act\">One</user_input>"])]}),
+    );
+    write("vscode", "hash/workspace.json", json!({"folder": "vscode-remote://wsl%2Bubuntu/shop"}));
+    let request = json!({"message": {"text": "One"}, "response": [{"value": "x".repeat(200_000)}]});
+    write("vscode", "hash/chatSessions/1.json", json!({"requests": [request]}));
+
+    let catalog = Catalog::load(&environment, None);
+    let mut agents: Vec<_> = catalog.sessions.iter().map(|session| session.agent.id()).collect();
+    agents.sort_unstable();
+    assert_eq!(agents, ["cline", "kilo", "roo", "vscode"]);
+    for session in &catalog.sessions {
+        assert_eq!(
+            (&*session.id, &*session.title, session.cwd.as_deref()),
+            ("1", "One", Some("/shop"))
+        );
+    }
 }
 
 #[test]

@@ -6,7 +6,8 @@ use crate::check;
 fn chat_text_takes_labels_in_any_one_style() {
     let styles = [
         ("User: ", "Assistant: "),
-        ("Human:\n", "AI:\n"),
+        ("Human:\r\n", "AI:\r\n"),
+        ("\u{1b}[1;32mUser:\u{1b}[0m ", "\u{1b}[34mAssistant:\u{1b}[0m "),
         ("**User:** ", "**Assistant:** "),
         ("**You**: ", "**Claude**: "),
         ("## 👤 User\n\n", "## 🤖 Assistant (model)\n\n"),

@@ -1,11 +1,8 @@
 //! VS Code's `.jsonl`: a chat's first state, and then changes to it.
 
-use crate::json::{Object, Raw};
-use crate::lines::Extent;
+use crate::json::Raw;
 use crate::{Error, Input};
 
-/// A listing replays a log up to this size, and reads only the opening of a longer one.
-const LISTED_WHOLE: usize = 512 << 10;
 /// The longest path that a change may have. Real ones have five steps or so.
 const DEEPEST: usize = 32;
 
@@ -18,9 +15,6 @@ enum Node<'a> {
 
 /// The chat's last state, as JSON.
 pub(super) fn replay(input: &Input) -> Result<String, Error> {
-    if input.extent == Extent::Ends && input.length > LISTED_WHOLE as u64 {
-        return Ok(glance(&String::from_utf8_lossy(&input.head(LISTED_WHOLE)?)));
-    }
     let mut chat = Node::Whole(Raw::default());
     for change in input.text()?.lines().map(|line| Raw::new(line).object()) {
         let path = change.get("k").array();
@@ -38,22 +32,6 @@ pub(super) fn replay(input: &Input) -> Result<String, Error> {
     let mut json = String::new();
     chat.write(&mut json);
     Ok(json)
-}
-
-/// A chat with the title and the first message that the opening shows, taken to be answered.
-fn glance(opening: &str) -> String {
-    let after = |mark: &str| {
-        let rest = opening.split_once(mark)?.1;
-        serde_json::Deserializer::from_str(rest).into_iter::<Raw<'_>>().next()?.ok()
-    };
-    let message = after("\"message\":").map_or_else(Object::default, Raw::object);
-    let title = after("\"customTitle\":").or_else(|| after("[\"customTitle\"],\"v\":"));
-    let chat = serde_json::json!({
-        "sessionId": after("\"sessionId\":").map(Raw::string),
-        "customTitle": title.map(Raw::string),
-        "requests": [{"message": message.get("text").text(), "response": [{"value": "…"}]}],
-    });
-    chat.to_string()
 }
 
 impl<'a> Node<'a> {
