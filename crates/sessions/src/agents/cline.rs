@@ -15,11 +15,11 @@ use super::chat::{self, Speaker};
 use super::{Reader, Store, editors};
 use crate::format::{Body, Claims, Format, Records};
 use crate::json::{Object, Raw};
-use crate::lines::{self, Scan};
+use crate::lines::{self, Extent, Scan};
 use crate::session::{Draft, Facts};
 use crate::step::{Call, Entry, Key, Outcome, Step};
 use crate::store::Found;
-use crate::{Environment, Error, Input, Location};
+use crate::{Environment, Error, Input, Location, Stop};
 
 const HISTORY: &str = "api_conversation_history.json";
 
@@ -141,7 +141,30 @@ fn markdown(input: &Input, _: &str) -> Result<Records, Error> {
 fn read(input: &Input) -> Result<Draft, Error> {
     let Scan { mut entries, draft, .. } = lines::scan(input, message::parse)?;
     pair(&mut entries);
+    if let Some(path) =
+        input.path().filter(|path| path.ends_with(HISTORY) && input.extent == Extent::Whole)
+    {
+        let stop = ending(&path.with_file_name("ui_messages.json"));
+        entries.extend(entries.last().zip(stop).map(|(last, stop)| last.with(stop)));
+    }
     Ok(Draft { entries, ..draft }.inferred())
+}
+
+/// A request that failed or was cancelled is recorded only among the messages that were shown.
+fn ending(shown: &Path) -> Option<Step> {
+    let shown = fs::read_to_string(shown).ok()?;
+    let is_offer = |message: &Raw<'_>| message.at(&["ask"]).text().starts_with("resume_");
+    let last = Raw::new(&shown).array().into_iter().rfind(|message| !is_offer(message))?.object();
+    let text = last.get("text").text();
+    if last.get("ask").text() == "api_req_failed" {
+        return Some(Step::failure("", text));
+    }
+    let request = Raw::new(&text).object();
+    match &*request.get("cancelReason").text() {
+        "" => None,
+        "user_cancelled" => Some(Step::stop(Stop::Interrupted)),
+        _ => Some(Step::failure("", request.get("streamingFailedMessage").text())),
+    }
 }
 
 /// A result often has no id, and then answers the first open call of the message before it.

@@ -83,6 +83,29 @@ fn cline_pairs_xml_calls_with_labelled_results() {
 }
 
 #[test]
+fn a_cline_task_ends_as_its_shown_messages_do() {
+    let task = tempfile::tempdir().unwrap();
+    let history = Location::file(task.path().join("api_conversation_history.json"));
+    fs::write(&history.path, json!([message("user", &["<task>One</task>"])]).to_string()).unwrap();
+    let endings = [
+        (json!({"ask": "api_req_failed", "text": "429 Too Many Requests"}), Stop::UsageLimit),
+        (
+            json!({"say": "api_req_started", "text": "{\"cancelReason\":\"user_cancelled\"}"}),
+            Stop::Interrupted,
+        ),
+        (json!({"say": "api_req_started", "text": "{}"}), Stop::MidTurn),
+    ];
+    for (shown, stop) in endings {
+        fs::write(
+            task.path().join("ui_messages.json"),
+            json!([shown, {"ask": "resume_task"}]).to_string(),
+        )
+        .unwrap();
+        assert_eq!(Input::open(&history).unwrap().read(None).unwrap().stopped(), stop);
+    }
+}
+
+#[test]
 fn roo_pairs_native_calls_with_their_results() {
     let call = |name: &str, input: Value| json!({"role": "assistant", "content": [{"type": "tool_use", "id": name, "name": name, "input": input}]});
     let result = |id: &str, text: &str| json!({"role": "user", "content": [{"type": "tool_result", "tool_use_id": id, "content": text}]});
