@@ -51,8 +51,7 @@ pub(crate) fn ledger(
     edits: &Edits,
     writer: &Writer<'_>,
 ) -> Ledger {
-    let checks =
-        (0..runs.len()).rev().filter_map(|at| Check::judge(&runs[at], &runs[at + 1..], writer));
+    let checks = (0..runs.len()).rev().filter_map(|at| Check::judge(&runs[at], &runs[at + 1..]));
     let mut checks: Vec<Check<'_>> = checks.take(NEWEST).collect();
     checks.reverse();
     checks.sort_by_cached_key(|check| check.ended(events));
@@ -120,7 +119,7 @@ pub(crate) fn ledger(
 }
 
 impl<'a> Check<'a> {
-    fn judge(run: &'a Run<'a>, later: &'a [Run<'a>], writer: &Writer<'_>) -> Option<Check<'a>> {
+    fn judge(run: &'a Run<'a>, later: &'a [Run<'a>]) -> Option<Check<'a>> {
         let tools: Vec<(usize, Tool)> = run
             .parts
             .iter()
@@ -138,12 +137,12 @@ impl<'a> Check<'a> {
         } else {
             tool.purpose
         };
-        let mut evidence = writer.evidence(run.output());
+        let mut evidence = Evidence::read(run.output());
         let (mut status, mut doubt) = verdict::decide(run, *last, purpose, &evidence);
         let mut witness = run;
         let is_logged = status == Status::Unknown || evidence.lines == 0;
         for reader in readers_of_log(&run.parts[*last], later).filter(|_| is_logged) {
-            let logged = writer.evidence(reader.output());
+            let logged = Evidence::read(reader.output());
             let output =
                 Output { at: reader.at(), text: reader.output().to_owned(), exit: Exit::Unknown };
             let command = Command { output: Some(output), ..Command::default() };
@@ -259,7 +258,8 @@ impl<'a> Check<'a> {
         if self.status != Status::Fail {
             return None;
         }
-        let Evidence { failing, errors, closing, .. } = &self.evidence;
+        // The verdict came from the raw output. What is quoted must come from the redacted one.
+        let Evidence { failing, errors, closing, .. } = writer.evidence(self.witness.output());
         let mut lines = Vec::new();
         if !failing.is_empty() {
             let names = failing

@@ -14,7 +14,7 @@ pub(crate) fn parse(
     bytes: &[u8],
     mut parse: impl FnMut(&str) -> serde_json::Result<()>,
 ) -> Option<&'static str> {
-    if let Ok(text) = str::from_utf8(bytes)
+    if let Ok(text) = simdutf8::basic::from_utf8(bytes)
         && text.starts_with('{')
         && parse(text).is_ok()
     {
@@ -89,4 +89,10 @@ pub(crate) fn escapes(json: &str) -> Cow<'_, str> {
         at += length;
     }
     if copied == 0 { Cow::Borrowed(json) } else { Cow::Owned(out + &json[copied..]) }
+}
+
+/// Whether the rest of a line can be passed over unread: it is not torn, and no other record, which
+/// would begin with `opening`, has been written into it.
+pub(crate) fn looks_whole(rest: &str, opening: &memchr::memmem::Finder<'_>) -> bool {
+    rest.trim_end().ends_with('}') && opening.find(rest.as_bytes()).is_none()
 }

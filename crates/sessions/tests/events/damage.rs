@@ -96,3 +96,14 @@ fn input_without_a_turn_is_an_error_that_says_why() {
     assert!(error("{\"a\":1}\n").contains("Claude Code"));
     assert!(error("{\"type\":\"last-prompt\"}\n{\"type\":\"us").contains("line 2 is cut short"));
 }
+
+#[test]
+fn a_record_torn_in_the_part_that_is_passed_over_still_frees_the_next() {
+    let torn = format!(
+        r#"{{"parentUuid":null,"type":"user","uuid":"t","toolUseResult":{{"file":"{}"#,
+        "x".repeat(4000)
+    );
+    let next = r#"{"parentUuid":null,"type":"user","message":{"content":"whole"}}"#;
+    check(format!("{torn}{next}").as_bytes(), Some("whole"), Some("begins with a torn record"));
+    check(torn.as_bytes(), None, Some("is cut short"));
+}

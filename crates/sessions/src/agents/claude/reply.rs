@@ -103,7 +103,8 @@ fn success(text: String, details: Raw<'_>) -> Reply {
         return Reply::ended(streams.join("\n").trim(), exit);
     }
     // A subagent's report ends with a block of bookkeeping.
-    let end = text.rfind("\nagentId: ").filter(|at| text.len() - at < 400);
+    let tail = text.ceil_char_boundary(text.len().saturating_sub(400));
+    let end = memchr::memmem::rfind(text[tail..].as_bytes(), b"\nagentId: ").map(|at| tail + at);
     match end {
         Some(end) => Reply::ended(&text[..end], Exit::Code(0)),
         None => Reply::ended(text, Exit::Code(0)),

@@ -6,7 +6,7 @@ use crate::json::{Object, Raw};
 use crate::step::{Key, Outcome, Reply, Step};
 
 /// The longest output that is looked at while skimming: answers and refusals are short.
-const SHORT_OUTPUT: usize = 2048;
+pub(super) const SHORT_OUTPUT: usize = 2048;
 
 /// The output of a script.
 pub(super) struct Printed {

@@ -1,11 +1,14 @@
 //! One line of a Codex rollout.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::{output, script};
 use crate::injected::{self, element};
 use crate::json::{Nested, Object, Raw, Word};
-use crate::lines::{self, Sink};
+use crate::lines::{self, Sink, repair};
 use crate::session::Facts;
 use crate::step::{Call, Key, Outcome, Reply, Step, key};
 use crate::{Change, Exit, Stop, What, tools};
@@ -77,6 +80,9 @@ struct Record<'a> {
 }
 
 pub(super) fn parse(line: &str, sink: &mut Sink<Item>) -> serde_json::Result<()> {
+    if is_idle(line, sink.is_skimming()) {
+        return Ok(());
+    }
     let Record { timestamp, ordinal, r#type, payload: Nested(payload) } =
         serde_json::from_str(line)?;
     sink.saw_time(&timestamp);
@@ -96,6 +102,23 @@ pub(super) fn parse(line: &str, sink: &mut Sink<Item>) -> serde_json::Result<()>
         _ => {}
     }
     Ok(())
+}
+
+/// Whether a line's first bytes show that nothing in it is needed, which is true of most bytes.
+fn is_idle(line: &str, skimming: bool) -> bool {
+    static PAYLOAD: LazyLock<Finder<'_>> =
+        LazyLock::new(|| Finder::new("\",\"payload\":{\"type\":\""));
+    static OPENING: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("{\"timestamp\":"));
+    let Some(at) = PAYLOAD.find(&line.as_bytes()[..line.len().min(128)]) else { return false };
+    let is_idle = match line[at + PAYLOAD.needle().len()..].split('"').next() {
+        Some("reasoning" | "agent_reasoning" | "token_count" | "thread_settings_applied") => true,
+        Some("exec_command_end" | "mcp_tool_call_end") => skimming,
+        Some("function_call_output" | "custom_tool_call_output") => {
+            skimming && line.len() > 2 * output::SHORT_OUTPUT
+        }
+        _ => false,
+    };
+    is_idle && repair::looks_whole(&line[at..], &OPENING)
 }
 
 fn header(payload: &Object<'_>, ordinal: Raw<'_>, sink: &mut Sink<Item>) {
