@@ -16,6 +16,8 @@ use crate::{prose, weights, words};
 /// The bytes of recent prose that are weighed, for each character of the budget.
 const PROSE_PER_CHARACTER: usize = 12;
 const LEAST_PROSE: usize = 120_000;
+/// The longest message that is taken for mere narration.
+const NARRATION: usize = 160;
 const NEWEST_REPORTS: usize = 2;
 /// A report leads with its result, and goes on for pages.
 const REPORT_SENTENCES: usize = 10;
@@ -86,7 +88,10 @@ impl Account<'_> {
                     }
                     What::Said { text, .. } if room > 0 => {
                         room = room.saturating_sub(text.len());
-                        let closes = events.get(at + 1).is_none_or(|next| {
+                        let next = events[at + 1..]
+                            .iter()
+                            .find(|next| !matches!(next.what, What::Summary(_) | What::Report(_)));
+                        let closes = next.is_none_or(|next| {
                             matches!(
                                 next.what,
                                 What::Prompt { .. } | What::Stop { reason: Stop::Finished, .. }
@@ -99,7 +104,10 @@ impl Account<'_> {
                         };
                         let weight =
                             if closes && was_accepted { weights::ACCEPTED } else { weights::AGENT };
-                        let pieces = self.pieces(text, weight * recency, intents);
+                        let mut pieces = self.pieces(text, weight * recency, intents);
+                        if !closes && !explanations.contains(&at) {
+                            discount_narration(&mut pieces, intents);
+                        }
                         let gives_up = pieces.len() <= 3
                             && pieces.iter().any(|piece| {
                                 Folded::new(&piece.sentence.text).has(&cues::ABANDONED)
@@ -241,5 +249,24 @@ impl Account<'_> {
         }
         passages.push(self.passage(Field::Transcript, Kind::Message, at, pieces));
         passages
+    }
+}
+
+/// A short message before a tool call mostly announces that call, in any language. It counts in
+/// full only if it gives a reason or a result.
+fn discount_narration(pieces: &mut [Piece], intents: Intents) {
+    let is_telling = |piece: &Piece| {
+        let folded = Folded::new(&piece.sentence.text);
+        folded.has(&cues::INSIGHT) || folded.has(&cues::VERDICT)
+    };
+    let length: usize = pieces.iter().map(|piece| words::breadth(&piece.sentence.text)).sum();
+    if length > NARRATION || pieces.iter().any(is_telling) {
+        return;
+    }
+    let last = pieces.len().saturating_sub(1);
+    for (at, piece) in pieces.iter_mut().enumerate() {
+        if let Worth::Words(weight) = &mut piece.worth {
+            *weight *= if at == last && intents == Intents::Past { 0.0 } else { weights::ASIDE };
+        }
     }
 }

@@ -276,8 +276,7 @@ impl<'a> Check<'a> {
                 more.unwrap_or_default()
             ));
         }
-        let shown =
-            if failing.is_empty() { ERRORS_SHOWN } else { failing.len().clamp(2, ERRORS_SHOWN) };
+        let shown = failing.len().clamp(2, ERRORS_SHOWN);
         lines.extend(errors.iter().take(shown).map(|error| writer.line(error, 240)));
         if lines.is_empty() {
             lines.extend(closing.as_ref().map(|line| writer.line(line, 200)));

@@ -305,10 +305,14 @@ fn numbered(link: &str) -> Option<String> {
 fn of_tool(index: usize, event: &Event, writer: &Writer<'_>) -> Option<Effect> {
     let What::Tool { action, subject, output: Some(output) } = &event.what else { return None };
     let words: Vec<&str> = action.split(' ').collect();
-    if output.exit != Exit::Code(0)
+    if !matches!(output.exit, Exit::Code(0) | Exit::Unknown)
         || !words[..words.len() - 1].iter().any(|word| VERBS.contains(word))
     {
         return None;
+    }
+    if action == "create commit" {
+        let text = format!("Committed {}", writer.line(subject, 100));
+        return Some(Effect { sort: Sort::Commit, text, at: output.at, index });
     }
     let result = writer.clean(&output.text);
     let link = result

@@ -174,7 +174,13 @@ impl Edits {
                 weights::FILE / (1.0 + f32::from(place) * weights::LIST_DECAY),
             )
         });
-        passages.collect()
+        let base = writer
+            .guessed_root()
+            .map(|root| format!("These paths are under {}", writer.line(root, 200)));
+        let base = base.map(|text| {
+            Passage::remark(Item::new(Field::Files, Kind::Note, By::Tool, text), weights::BLOCKER)
+        });
+        passages.chain(base).collect()
     }
 }
 

@@ -47,8 +47,10 @@ pub(crate) fn link(passages: &mut [Passage]) {
                 1.0
             } else if is_ruling || distance < 2 {
                 2.0
-            } else {
+            } else if passages[at].item.kind == Kind::Instruction {
                 3.0
+            } else {
+                f32::INFINITY
             };
             let piece = passages[later]
                 .pieces

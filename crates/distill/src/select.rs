@@ -194,8 +194,17 @@ impl Selector<'_> {
         let follows_chosen = id.1 > 0 && self.chosen[id.0][id.1 - 1];
         let depth = (1.0 + weights::DEPTH_DECAY * f32::from(self.counts[id.0]))
             / if follows_chosen { weights::COHESION } else { 1.0 };
+        // What may reverse it comes too, and is worth something of its own.
+        let reversals = std::iter::successors(self.passages[id.0].reversal, |later| {
+            self.passages[later.0].reversal
+        });
+        let baggage: usize = reversals
+            .take(4)
+            .take_while(|later| !self.chosen[later.0][later.1])
+            .map(|later| self.cost(later))
+            .sum();
         weight * (information + 0.5) * CHARACTERS_PER_TERM
-            / (self.cost(id) as f32 + weights::FRAGMENT)
+            / ((self.cost(id) + baggage / 3) as f32 + weights::FRAGMENT)
             / depth
     }
 

@@ -12,7 +12,7 @@ use crate::prose;
 use crate::turns::{self, Conversation};
 use crate::words;
 use crate::writer::Writer;
-use crate::{paste, weights};
+use crate::{checks, paste, weights};
 use offer::offered;
 
 /// The newest messages are all weighed. Of older ones, only short rules are.
@@ -36,7 +36,7 @@ pub(crate) fn passages(
     writer: &Writer<'_>,
 ) -> Vec<Passage> {
     let (mut passages, mut seen) = (Vec::new(), FxHashSet::default());
-    let mut is_withdrawn = false;
+    let (mut is_withdrawn, mut is_missent) = (false, false);
     for (at, event) in
         conversation.events.iter().enumerate().rev().filter(|(_, event)| !event.delegated)
     {
@@ -66,7 +66,7 @@ pub(crate) fn passages(
             What::Refusal { call, feedback: Some(feedback) } => {
                 passages.push(ruling(Kind::Refusal, feedback, call))
             }
-            What::Refusal { call, feedback: None } if !event.delegated => {
+            What::Refusal { call, feedback: None } if !is_explained(&passages, at) => {
                 let call = writer.line(call, 100);
                 let text = if call.starts_with("the agent") { call } else { format!("`{call}`") };
                 let item = Item::new(Field::Decisions, Kind::Refusal, By::Tool, text);
@@ -97,11 +97,16 @@ pub(crate) fn passages(
                 }
                 if is_open && !is_repeat {
                     passages.push(message.open_request(is_objective));
-                } else if !is_objective && !is_repeat && !cues::is_nudge(message.text) {
+                } else if !is_objective
+                    && !is_repeat
+                    && !is_missent
+                    && !cues::is_nudge(message.text)
+                {
                     passages.push(message.instruction(is_withdrawn));
                 }
-                is_withdrawn = Folded::new(&message.text[..message.text.floor_char_boundary(40)])
-                    .opens_with(&cues::WITHDRAWAL);
+                let opening = Folded::new(&message.text[..message.text.floor_char_boundary(60)]);
+                (is_withdrawn, is_missent) =
+                    (opening.opens_with(&cues::WITHDRAWAL), opening.has(&cues::MISSENT));
             }
             _ => {}
         }
@@ -109,6 +114,13 @@ pub(crate) fn passages(
     passages.retain(|passage| !passage.pieces.is_empty());
     passages.reverse();
     passages
+}
+
+/// Whether the message after a refusal already stands as its reason.
+fn is_explained(later: &[Passage], refusal: usize) -> bool {
+    later.last().is_some_and(|next| {
+        next.item.kind == Kind::Refusal && next.item.by == By::User && next.order <= refusal + 2
+    })
 }
 
 struct Message<'a> {
@@ -193,7 +205,17 @@ impl Message<'_> {
         let opening = Folded::new(&self.text[..self.text.floor_char_boundary(40)]);
         let is_interjection =
             matches!(self.conversation.events[self.at].what, What::Prompt { mid_turn: true, .. });
-        let is_correction = (is_interjection && !cues::is_question(self.text))
+        // Words typed straight after refusing a call are about that call.
+        let mut before = self.conversation.events[..self.at].iter().rev().take(2);
+        let refused =
+            before.find(|event| !matches!(event.what, What::Stop { .. })).and_then(|event| {
+                match &event.what {
+                    What::Refusal { call, feedback: None } => Some(self.writer.command(call, 70)),
+                    _ => None,
+                }
+            });
+        let is_correction = refused.is_some()
+            || (is_interjection && !cues::is_question(self.text))
             || opening.opens_with(&cues::DISSENT);
         let rule = weights::RULE * self.ageing.sqrt();
         let plain = match is_correction {
@@ -203,15 +225,21 @@ impl Message<'_> {
             false => weights::USER * self.ageing,
         };
         let pieces = pieces(self.text, plain, rule);
-        let (kind, status) =
-            match is_correction || pieces.iter().any(|piece| piece.worth == Worth::Words(rule)) {
-                true => (Kind::Instruction, None),
-                false if is_withdrawn && words::breadth(self.text) < 200 => {
-                    (Kind::Request, Some(Status::Superseded))
-                }
-                false => (Kind::Request, Some(Status::Done)),
-            };
+        let (kind, status) = match is_correction
+            || pieces
+                .iter()
+                .any(|piece| matches!(piece.worth, Worth::Words(weight) if weight > plain))
+        {
+            true => (Kind::Instruction, None),
+            false if is_withdrawn && words::breadth(self.text) < 200 => {
+                (Kind::Request, Some(Status::Superseded))
+            }
+            false => (Kind::Request, Some(Status::Done)),
+        };
         let mut passage = self.passage(Field::Decisions, kind, status, pieces);
+        if refused.is_some() {
+            (passage.item.kind, passage.item.context) = (Kind::Refusal, refused);
+        }
         // "ok" or "push", in answer to nothing in particular, says nothing once it is done.
         if passage.item.context.is_none()
             && words::substance(&words::terms(self.text)) < 2.0
@@ -232,18 +260,27 @@ fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
     for (at, paste::Part { mut sentence, is_pasted }) in parts.into_iter().enumerate() {
         let text = &sentence.text;
         let weight = match cues::is_rule(text) {
-            _ if is_pasted => plain * weights::ASIDE,
+            _ if is_pasted && checks::is_error(text) => plain * weights::ASIDE,
+            _ if is_pasted => plain * weights::ASIDE * weights::ASIDE,
+            _ if is_long && prose::list_number(text).is_some() && words::terms(text).is_empty() => {
+                0.0
+            }
             _ if is_long && text.ends_with([':', '：']) && words::breadth(text) < 40 => 0.0,
             false if cues::is_question(text) && !Folded::new(text).has(&cues::POLITE_REQUEST) => {
                 plain * weights::QUESTION
             }
             true if !text.ends_with(['?', '？']) || prose::sentences(text).nth(1).is_some() => {
-                rule
+                match Folded::new(text).has(&cues::STANDING) {
+                    true => rule,
+                    false => (rule * plain).sqrt(),
+                }
             }
             _ => plain,
         };
         let leans = is_pasted || Folded::new(text).opens_with(&cues::DEPENDENT);
-        sentence.needs = if leans { spoken } else { opening };
+        let stands_alone =
+            Folded::new(text).has(&cues::STANDING) && words::substance(&words::terms(text)) >= 3.0;
+        sentence.needs = if leans { spoken } else { opening.filter(|_| !stands_alone) };
         if !is_pasted {
             (opening, spoken) = (opening.or(Some(at).filter(|_| weight > 0.0)), Some(at));
         }

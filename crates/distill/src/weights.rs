@@ -11,7 +11,7 @@ pub(crate) const ESSENTIAL: f32 = f32::INFINITY;
 pub(crate) const BLOCKER: f32 = 12.0;
 pub(crate) const FAILED_CHECK: f32 = 3.0;
 pub(crate) const EARLIER_CHECK: f32 = 1.2;
-pub(crate) const EFFECT: f32 = 4.0;
+pub(crate) const EFFECT: f32 = 3.5;
 pub(crate) const FILE: f32 = 3.0;
 pub(crate) const OPEN_TODO: f32 = 4.0;
 pub(crate) const DONE_TODO: f32 = 0.6;
@@ -24,15 +24,15 @@ pub(crate) const LIST_DECAY: f32 = 0.45;
 /// The rest of the objective and of the open request.
 pub(crate) const REQUEST: f32 = 5.0;
 /// The user's rules, corrections, answers and refusals.
-pub(crate) const RULE: f32 = 4.5;
+pub(crate) const RULE: f32 = 5.0;
 /// Anything else that the user said.
 pub(crate) const USER: f32 = 2.3;
 /// The factor for a question of the user's, which the agent has answered since.
-pub(crate) const QUESTION: f32 = 0.35;
+pub(crate) const QUESTION: f32 = 0.5;
 /// The agent's last message.
 pub(crate) const LAST_WORD: f32 = 1.5;
 /// An approved plan, or a summary that stands in for lost turns.
-pub(crate) const PLAN: f32 = 1.0;
+pub(crate) const PLAN: f32 = 1.2;
 /// Anything else that the agent said.
 pub(crate) const AGENT: f32 = 1.1;
 /// A proposal that the user then agreed to.
@@ -54,14 +54,14 @@ pub(crate) const COVERED: f32 = 0.7;
 /// The factor for a sentence that goes on from one that is kept.
 pub(crate) const COHESION: f32 = 1.2;
 /// Each piece counts as this many characters longer, so that whole thoughts beat fragments.
-pub(crate) const FRAGMENT: f32 = 20.0;
+pub(crate) const FRAGMENT: f32 = 15.0;
 /// At the default budget, a piece below this priority is left out even if there is room.
 pub(crate) const FLOOR: f32 = 0.08;
 /// How quickly each further piece of one message matters less.
 pub(crate) const DEPTH_DECAY: f32 = 0.15;
 
 /// The age, in the user's turns, at which the agent's words are worth half.
-pub(crate) const HALF_AGE: f32 = 3.5;
+pub(crate) const HALF_AGE: f32 = 4.0;
 /// The user's words age as the agent's to this power.
 pub(crate) const USER_AGEING: f32 = 0.8;
 /// A long turn ages what came before it: this many of the agent's messages count as one turn.

@@ -14,6 +14,8 @@ pub(crate) struct Writer<'a> {
     redaction: Redaction,
     /// The directories that paths are given relative to.
     roots: Vec<&'a str>,
+    /// Whether the only root is a guess from the paths, as the source names no directory.
+    is_guessed: bool,
     /// Each event's age, in turns.
     ages: Vec<f32>,
 }
@@ -21,7 +23,7 @@ pub(crate) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub(crate) fn new(
         session: &'a Session,
-        events: &[Event],
+        events: &'a [Event],
         runs: &'a [Run<'a>],
         redaction: Redaction,
     ) -> Writer<'a> {
@@ -51,12 +53,21 @@ impl<'a> Writer<'a> {
         if let Some(worktree) = other_worktree(events, runs, &roots) {
             roots = vec![worktree];
         }
-        Writer { redaction, roots, ages }
+        let is_guessed = roots.is_empty();
+        if is_guessed {
+            roots.extend(common_folder(events));
+        }
+        Writer { redaction, roots, is_guessed, ages }
     }
 
     /// The directory that paths are relative to.
     pub(crate) fn root(&self) -> Option<&str> {
-        self.roots.first().copied()
+        self.roots.first().copied().filter(|_| !self.is_guessed)
+    }
+
+    /// The folder that paths are relative to instead, where the directory is not known.
+    pub(crate) fn guessed_root(&self) -> Option<&str> {
+        self.roots.first().copied().filter(|_| self.is_guessed)
     }
 
     /// 1 for the last event, falling towards 0 with age.
@@ -144,4 +155,16 @@ fn other_worktree<'a>(events: &[Event], runs: &'a [Run<'a>], roots: &[&str]) -> 
     let holds_work = edited.len() == ENOUGH && edited.iter().all(|path| is_under(path, directory));
     (is_apart && holds_work && !roots.is_empty() && !directory.contains("/tmp/"))
         .then_some(directory)
+}
+
+/// The deepest folder that holds all of several edited files, if naming it once saves anything.
+fn common_folder(events: &[Event]) -> Option<&str> {
+    let mut paths = events.iter().filter_map(|event| match &event.what {
+        What::Edit { path, .. } => Some(path.as_str()),
+        _ => None,
+    });
+    let first = paths.next()?;
+    let shared = |path: &str| first.bytes().zip(path.bytes()).take_while(|(a, b)| a == b).count();
+    let length = first.floor_char_boundary(paths.filter(|path| *path != first).map(shared).min()?);
+    Some(&first[..first[..length].rfind(['/', '\\'])?]).filter(|folder| folder.len() > 20)
 }

@@ -40,7 +40,7 @@ impl Account<'_> {
             matches!(event.what, What::Prompt { .. } | What::Summary(_) | What::Proposal { .. })
         });
         let Some(at) = spoken else { return Vec::new() };
-        let weight = weights::PLAN * self.writer.recency(at);
+        let weight = weights::PLAN * self.writer.recency(at).sqrt();
         let (kind, text, rest) = match &self.conversation.events[at].what {
             What::Proposal { text, approved: true } if at == 0 => {
                 (Kind::Decision, text.as_str(), "")
@@ -57,8 +57,9 @@ impl Account<'_> {
         };
         let mut pieces = self.pieces(text, weight, Intents::Pending);
         lead(&mut pieces, priority);
+        let order = if priority == weights::ESSENTIAL { at } else { usize::MAX };
         vec![
-            self.passage(Field::Objective, kind, at, pieces),
+            Passage { order, ..self.passage(Field::Objective, kind, at, pieces) },
             self.passage(
                 Field::Decisions,
                 Kind::Summary,

@@ -139,3 +139,32 @@ pub(crate) const YES: Cues = Cues {
     spaced: &["yes", "yeah", "yep", "sure"],
     unspaced: &["可以", "好的", "はい", "네"],
 };
+
+/// The user's previous message was not meant for this session at all.
+#[rustfmt::skip]
+pub(crate) const MISSENT: Cues = Cues {
+    spaced: &[
+        "wrong chat", "wrong window", "wrong session", "wrong terminal", "ignore last message",
+        "ignore my last message", "ignore the last message", "ignore previous message",
+    ],
+    unspaced: &["发错了", "誤爆", "잘못 보냈"],
+};
+
+/// Rule words that speak of the future as well as of the task in hand.
+#[rustfmt::skip]
+pub(crate) const STANDING: Cues = Cues {
+    spaced: &[
+        "dont", "do not", "never", "always", "must", "no", "only", "avoid", "from now on",
+        "remember", "constraint", "rule", "instead", "leave", "not good enough",
+    ],
+    unspaced: &[
+        "不要", "不能", "必须", "别", "禁止", "ないで", "必ず", "하지 마", "반드시", "항상",
+        "금지", "절대",
+    ],
+};
+
+/// Openings of a question, which people often type without its mark.
+pub(crate) const INQUIRY: Cues = Cues {
+    spaced: &["what", "whats", "why", "how", "where", "which", "who", "is", "are", "does", "did"],
+    unspaced: &["为什么", "什么", "なぜ", "どこ", "왜"],
+};

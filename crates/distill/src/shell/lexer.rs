@@ -70,6 +70,10 @@ impl<'a> Lexer<'a> {
                 }
                 '\\' => match self.chars.next() {
                     Some((_, '\n')) | None => {}
+                    // Nobody escapes a letter, so this is a Windows path.
+                    Some((_, letter)) if letter.is_alphanumeric() => {
+                        ['\\', letter].into_iter().for_each(|c| self.push(c))
+                    }
                     Some((_, escaped)) => self.push(escaped),
                 },
                 '\'' | '"' | '`' => self.quoted(c),

@@ -12,8 +12,8 @@ use crate::words::{self, Term};
 
 /// The events that it takes for finished work to count as a task of its own.
 const TASK_EVENTS: usize = 25;
-/// The requests after which an opening inquiry no longer says what a session is about.
-const DRIFT: usize = 4;
+/// The turns after which an opening inquiry no longer says what a session is about.
+const DRIFT: usize = 8;
 
 impl<'a> Conversation<'a> {
     /// The event of the session's first real request.
@@ -51,6 +51,7 @@ impl<'a> Conversation<'a> {
             let own_end = requests.get(nth + 1).copied().unwrap_or(end);
             let is_unfinished = own_end == end && self.is_open();
             let has_edits = edits.within(&(at..own_end)).next().is_some();
+            let is_sizeable = own_end == end || edits.within(&(at..own_end)).nth(1).is_some();
             let last_shipped = shipped[..shipped.partition_point(|index| *index < at)].last();
             let last_shipped = last_shipped.filter(|index| {
                 **index > start && edits.within(&(**index + 1..at)).next().is_none()
@@ -61,11 +62,15 @@ impl<'a> Conversation<'a> {
                 Some(shipped) if has_edits || is_unfinished || own_end - at >= TASK_EVENTS => {
                     requests.iter().copied().find(|opener| opener > shipped)
                 }
-                _ if has_edits && self.turns_elsewhere(edits, start.max(after), at) => requests
-                    [..=nth]
-                    .iter()
-                    .copied()
-                    .rfind(|opener| *opener > start && !self.assents(*opener)),
+                _ if has_edits
+                    && is_sizeable
+                    && self.turns_elsewhere(edits, start.max(after), at) =>
+                {
+                    requests[..=nth]
+                        .iter()
+                        .copied()
+                        .rfind(|opener| *opener > start && !self.assents(*opener))
+                }
                 _ => None,
             };
             if let Some(task) = task {
@@ -76,7 +81,7 @@ impl<'a> Conversation<'a> {
             requests
                 .last()
                 .copied()
-                .filter(|last| requests.len() >= DRIFT && self.has_drifted(edits, after, *last))
+                .filter(|last| recent.len() >= DRIFT && self.has_drifted(edits, after, *last))
         })
     }
 
@@ -154,6 +159,7 @@ impl<'a> Conversation<'a> {
             || (text.len() < 80 && folded.has(&cues::CONTINUE))
             || folded.opens_with(&cues::DISSENT)
             || folded.has(&cues::STILL_BROKEN)
+            || folded.has(&cues::MISSENT)
         {
             return false;
         }
@@ -173,6 +179,7 @@ impl<'a> Conversation<'a> {
             && prose::sentences(opening).next().is_some_and(cues::is_question)
             && cues::is_question(opening);
         let substance = words::substance(&words::terms(opening));
+        let only_asks = only_asks || (text.len() < 120 && folded.opens_with(&cues::INQUIRY));
         (!only_asks || folded.has(&cues::POLITE_REQUEST))
             && substance >= if folded.has(&cues::SHIP) { 8.0 } else { 3.0 }
     }

@@ -30,7 +30,10 @@ pub(super) fn offered(message: &str, reply: &str, length: usize) -> Option<Strin
     };
     let mut options: Vec<&Sentence> = numbers.iter().take(6).filter_map(option).collect();
     // A numbered message answers a numbered list only if that list asked something.
-    if !itemised.is_empty() && !sentences.iter().any(|sentence| cues::is_question(&sentence.text)) {
+    if options.len() > 3
+        || !itemised.is_empty()
+            && !sentences.iter().any(|sentence| cues::is_question(&sentence.text))
+    {
         options.clear();
     }
     if !options.is_empty() {

@@ -219,3 +219,31 @@ fn a_budget_too_small_for_the_essentials_says_so() {
     assert!(handoff.warnings()[0].contains("too small for the essentials"));
     assert!(handoff.to_markdown().contains("Port the parser"));
 }
+
+#[test]
+fn words_typed_after_a_refusal_come_with_the_refused_call() {
+    let refusal = What::Refusal { call: "git commit -m x".to_owned(), feedback: None };
+    let handoff = handoff(&[
+        user("Port the parser"),
+        refusal,
+        stop(Stop::Interrupted),
+        user("sign it"),
+        agent("Signed."),
+    ]);
+    assert!(
+        section(&handoff, "Decisions").ends_with("win)\n- Refused “git commit -m x”: sign it [4]")
+    );
+}
+
+#[test]
+fn a_message_sent_to_the_wrong_chat_is_left_out() {
+    let handoff = handoff(&[
+        user("Port the parser"),
+        agent("Ported."),
+        user("Never rename the branch"),
+        agent("Fine."),
+        user("sorry, wrong chat"),
+        agent("Ignored."),
+    ]);
+    assert!(!handoff.to_markdown().contains("rename"));
+}

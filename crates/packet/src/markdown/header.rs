@@ -126,8 +126,8 @@ fn stop(packet: &Packet, source: &Source) -> String {
     else {
         return String::new();
     };
-    let is_mid_request =
-        matches!(stopped, Stopped::UsageLimit | Stopped::Error) && packet.has_open(Kind::Request);
+    let is_mid_request = !matches!(stopped, Stopped::MidTurn | Stopped::Interrupted)
+        && packet.has_open(Kind::Request);
     format!("{words}{}.", if is_mid_request { ", mid-request" } else { "" })
 }
 

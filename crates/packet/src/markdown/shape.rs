@@ -55,7 +55,7 @@ impl Shape {
 const SHAPES: &[Shape] = &[
     shape(Objective, TOP, User, Request, ""),
     shape(Objective, TOP, User, Message, "The session began with: "),
-    shape(Objective, TOP, Agent, Decision, "Approved plan: "),
+    shape(Objective, TOP, Agent, Decision, "The session began with an approved plan: "),
     shape(Objective, TOP, Agent, Summary, "From a model's summary: "),
     shape(Completed, TOP, Tool, Work, "Unconfirmed: ").when(Unknown),
     shape(Completed, TOP, Tool, Work, ""),

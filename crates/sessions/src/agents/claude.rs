@@ -4,6 +4,7 @@ pub(super) mod prompt;
 mod queue;
 mod record;
 mod reply;
+mod shortcut;
 
 use std::path::Path;
 

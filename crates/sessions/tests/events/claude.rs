@@ -255,3 +255,18 @@ fn a_very_large_session_keeps_old_rules_and_edits_and_counts_the_rest() {
     assert!(!lines.iter().any(|line| line.contains("old prose")));
     assert_eq!(session.skimmed + session.events.len(), 159);
 }
+
+#[test]
+fn records_that_are_passed_over_still_link_the_chain() {
+    let hook = r#"{"parentUuid":"b","isSidechain":false,"attachment":{"type":"hook_success"},"type":"attachment","uuid":"c"}"#;
+    let progress = r#"{"parentUuid":"c","isSidechain":false,"type":"progress","data":{"type":"bash_progress"},"uuid":"d"}"#;
+    let start = jsonl(&[
+        node(user("one"), "a", ""),
+        node(agent("ok"), "b", "a"),
+        node(user("dropped"), "x", "b"),
+    ]);
+    let session = read_bytes(
+        format!("{start}{hook}\n{progress}\n{}", node(user("two"), "e", "d")).as_bytes(),
+    );
+    assert_eq!(outline(&session), ["1 user: one", "2 agent: ok", "6 user: two"]);
+}

@@ -1,15 +1,13 @@
 //! One line of a Claude Code session.
 
 use std::borrow::Cow;
-use std::sync::LazyLock;
 
-use memchr::memmem::Finder;
 use serde::Deserialize;
 
 use super::queue::Queued;
-use super::{prompt, reply};
+use super::{prompt, reply, shortcut};
 use crate::json::{Content, Nested, Raw, Word};
-use crate::lines::{Sink, repair};
+use crate::lines::Sink;
 use crate::session::Facts;
 use crate::step::{Step, key};
 use crate::tree::Role;
@@ -111,7 +109,10 @@ impl<'a> Message<'a> {
 }
 
 pub(super) fn parse(line: &str, sink: &mut Sink<Queued>) -> serde_json::Result<()> {
-    let short = without_details(line);
+    if shortcut::passes_over(line, sink) {
+        return Ok(());
+    }
+    let short = shortcut::without_details(line);
     match short.as_deref().map(serde_json::from_str::<Record<'_>>) {
         Some(Ok(record)) if !record.uuid.is_empty() && &*record.r#type == "user" => {
             take(&record, sink)
@@ -119,22 +120,6 @@ pub(super) fn parse(line: &str, sink: &mut Sink<Queued>) -> serde_json::Result<(
         _ => take(&serde_json::from_str(line)?, sink),
     }
     Ok(())
-}
-
-/// The record up to its `toolUseResult`, which repeats a tool's output and often a whole file.
-///
-/// That is up to half of a session's bytes, and a search passes over them ten times faster than a
-/// parser. Only the answers to a question tool are needed from there.
-fn without_details(line: &str) -> Option<String> {
-    static DETAILS: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(",\"toolUseResult\":"));
-    static OPENING: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("{\"parentUuid\":"));
-    if line.len() < 2048 {
-        return None;
-    }
-    let (head, details) = line.split_at(DETAILS.find(line.as_bytes())?);
-    static ANSWERS: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("\"answers\":"));
-    (ANSWERS.find(details.as_bytes()).is_none() && repair::looks_whole(details, &OPENING))
-        .then(|| [head, "}"].concat())
 }
 
 fn take(record: &Record<'_>, sink: &mut Sink<Queued>) {
