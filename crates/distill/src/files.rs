@@ -107,8 +107,10 @@ impl Edits {
     pub(crate) fn files_after(&self, index: usize) -> usize {
         // Notes in a tool's own hidden folder change nothing that a check looks at.
         let is_note = |path: &str| {
-            path.ends_with(".md")
-                && (path.starts_with('~') || (path.starts_with('.') && !path.starts_with("..")))
+            let is_hidden =
+                path.starts_with('~') || (path.starts_with('.') && !path.starts_with(".."));
+            let is_checkout = path.starts_with(".git/") || path.contains("worktree");
+            path.ends_with(".md") && is_hidden && !is_checkout
         };
         self.files.iter().filter(|(path, file)| file.last.0 > index && !is_note(path)).count()
     }
