@@ -1,8 +1,24 @@
 //! The command line. Each command's own arguments live beside it.
 
-use clap::{Parser, Subcommand};
+pub(crate) mod values;
+
+use std::fmt;
+
+use clap::builder::styling::Styles;
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::commands;
+
+pub(crate) const EXAMPLES: [(&str, &str); 5] = [
+    ("passdown demo", "See what a handoff looks like"),
+    ("passdown", "Print the handoff of the newest session here"),
+    ("passdown to codex", "Start Codex with it"),
+    ("passdown --pick --copy", "Choose a session, and copy its handoff for a web chat"),
+    ("passdown show 6de1cdbf 141", "Print the record that a handoff cites as [141]"),
+];
+
+pub(crate) const EXIT_CODES: [(&str, &str); 3] =
+    [("0", "Success, with or without warnings"), ("1", "A failure"), ("2", "A usage error")];
 
 /// Hand a coding agent's session to the next agent
 ///
@@ -10,6 +26,7 @@ use crate::commands;
 /// was done and verified, and what is open. It needs no model and no network.
 #[derive(Debug, Parser)]
 #[command(name = "passdown", version, args_conflicts_with_subcommands = true, max_term_width = 100)]
+#[command(after_help = examples())]
 pub(crate) struct Cli {
     #[command(subcommand)]
     pub(crate) command: Option<Command>,
@@ -31,11 +48,48 @@ pub(crate) enum Command {
     /// It shows the changes and asks first. Everything else in a settings file stays as it is.
     Install(commands::install::Args),
     /// Remove what `install` added
+    #[command(mut_arg("agents", |arg| arg.help("The agents [default: all]")))]
     Uninstall(commands::install::Args),
     Doctor(commands::doctor::Args),
     Hook(commands::hook::Args),
     Mcp(commands::mcp::Args),
     Demo(commands::demo::Args),
+    Completions(commands::completions::Args),
+    Man(commands::man::Args),
     #[command(name = crate::clipboard::HOLD, hide = true)]
     HoldClipboard,
+}
+
+/// A mistake in the command line that clap cannot see. It exits with 2, as clap's errors do.
+#[derive(Debug)]
+pub(crate) struct Usage(String);
+
+impl Usage {
+    pub(crate) fn error(problem: impl Into<String>) -> anyhow::Error {
+        Usage(problem.into()).into()
+    }
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.fmt(f)
+    }
+}
+
+impl std::error::Error for Usage {}
+
+/// The command that a word is, or is a misspelling of. clap takes any word for a session.
+pub(crate) fn command_like(word: &str) -> Option<String> {
+    let cli = Cli::command();
+    let names = cli.get_subcommands().filter(|command| !command.is_hide_set());
+    let names = names.map(clap::Command::get_name);
+    let scored = names.map(|name| (strsim::osa_distance(word, name), name));
+    let (edits, name) = scored.min()?;
+    (edits <= name.len() / 4).then(|| name.to_owned())
+}
+
+fn examples() -> String {
+    let header = *Styles::default().get_header();
+    let rows = EXAMPLES.map(|(command, job)| format!("\n  {command:28}{job}"));
+    format!("{header}Examples:{header:#}{}", rows.concat())
 }

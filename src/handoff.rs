@@ -1,14 +1,14 @@
 //! From a session to a handoff. Every front end comes through here.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
 use passdown_distill::Options;
 use passdown_packet::{By, Field, Handoff, Item, Kind, Mode, Packet, Redaction, Tokens};
 use passdown_sessions::Session;
 
 use crate::brief::Draft;
+use crate::cli::{Usage, values};
 use crate::locate::Context;
 use crate::workspace;
 
@@ -18,7 +18,7 @@ pub(crate) struct HandoffArgs {
     /// What the next agent is to do: continue the work, continue the reasoning, or review it
     ///
     /// The default is `handoff`, or `design` if no tool touched a repository.
-    #[arg(long, value_parser = mode_parser())]
+    #[arg(long, value_parser = values::mode(), ignore_case = true)]
     pub(crate) mode: Option<Mode>,
 
     /// Cut the handoff to this many tokens, at four characters each [default: 2500]
@@ -46,10 +46,8 @@ pub(crate) struct HandoffArgs {
     pub(crate) draft: OnceLock<Box<Draft>>,
 }
 
-pub(crate) fn mode_parser() -> impl TypedValueParser<Value = Mode> {
-    let named =
-        |name: String| Mode::ALL.into_iter().find(|mode| mode.name() == name).unwrap_or_default();
-    PossibleValuesParser::new(Mode::ALL.map(Mode::name)).map(named)
+pub(crate) fn mode_named(name: &str) -> Option<Mode> {
+    Mode::ALL.into_iter().find(|mode| mode.name().eq_ignore_ascii_case(name))
 }
 
 pub(crate) fn redaction(no_redact: bool) -> Redaction {
@@ -57,9 +55,17 @@ pub(crate) fn redaction(no_redact: bool) -> Redaction {
 }
 
 impl HandoffArgs {
-    /// Distils a session, and records its workspace for `passdown resume`.
     pub(crate) fn distill(&self, context: &Context, session: &Session) -> anyhow::Result<Handoff> {
-        let handoff = self.distill_as(session, context.handle(session))?;
+        self.distill_as(session, context.handle(session))
+    }
+
+    /// Also records the workspace for `passdown resume`, which runs Git and hashes files.
+    pub(crate) fn distill_to_save(
+        &self,
+        context: &Context,
+        session: &Session,
+    ) -> anyhow::Result<Handoff> {
+        let handoff = self.distill(context, session)?;
         Ok(handoff.with_workspace(workspace::of_session(session), redaction(self.no_redact)))
     }
 
@@ -93,11 +99,27 @@ impl HandoffArgs {
         packet.items.extend(self.notes());
         let capacity = self.capacity.or(draft.capacity).or(self.budget);
         packet.capacity = capacity.unwrap_or(packet.capacity);
+        Ok(self.seal(packet))
+    }
+
+    /// Redacts a packet, and fits it to the budget if one was given.
+    pub(crate) fn seal(&self, packet: Packet) -> Handoff {
         let handoff = packet.seal(redaction(self.no_redact));
-        Ok(match self.budget {
+        match self.budget {
             Some(budget) => handoff.fit(budget),
             None => handoff,
-        })
+        }
+    }
+
+    /// Reads the brief ahead of the session or packet in `input`, so that a bad one fails at once.
+    pub(crate) fn read_brief_before(&self, input: Option<&Path>) -> anyhow::Result<()> {
+        let stdin = Some(Path::new("-"));
+        if input == stdin && self.brief.as_deref() == stdin {
+            return Err(Usage::error(
+                "the input and the brief cannot both be standard input; give one as a file",
+            ));
+        }
+        self.draft().map(drop)
     }
 
     pub(crate) fn notes(&self) -> impl Iterator<Item = Item> {

@@ -11,8 +11,9 @@ use passdown_sessions::{Agent, Catalog, Environment, Input, Listing, Location, P
 
 pub(crate) use args::SessionArgs;
 
+use crate::cli::{self, Usage};
 use crate::program::Program;
-use crate::terminal;
+use crate::{progress, terminal};
 
 /// The candidates that an error about an ambiguous id lists.
 const MOST_CANDIDATES: usize = 8;
@@ -74,6 +75,7 @@ impl Context {
         let path = &location.path;
         let input = if name == Path::new("-") {
             if io::stdin().is_terminal() {
+                progress::stop();
                 terminal::note("Reading a session from standard input; end it with Ctrl-D");
             }
             Input::from_stream("standard input", io::stdin().lock())?
@@ -85,7 +87,14 @@ impl Context {
         } else if path.exists() || name.components().count() > 1 {
             Input::open(&location)?
         } else {
-            return Chosen::listed(&self.find(&name.to_string_lossy(), from)?);
+            let id = name.to_string_lossy();
+            let found = self.find(&id, from).map_err(|error| match cli::command_like(&id) {
+                Some(command) => Usage::error(format!(
+                    "`{id}` is neither a file nor a session id; for the command, start with `passdown {command}`"
+                )),
+                None => error,
+            });
+            return Chosen::listed(&found?);
         };
         Ok(Chosen { input, agent: from, reason: Reason::Named })
     }
@@ -191,6 +200,6 @@ pub(crate) fn short_id(id: &str) -> &str {
     }
 }
 
-fn indented(lines: impl Iterator<Item = impl std::fmt::Display>) -> String {
+pub(crate) fn indented(lines: impl Iterator<Item = impl std::fmt::Display>) -> String {
     lines.map(|line| format!("\n  {line}")).collect()
 }

@@ -1,15 +1,19 @@
 //! Looks up original records. What comes back is redacted and safe to print.
 
-use anyhow::bail;
-use passdown_packet::{Redaction, clip, counted, printable};
+use std::str::FromStr;
+
+use anyhow::{Context as _, bail};
+use passdown_packet::{Redaction, clip, counted};
 use passdown_sessions::{Input, Record};
+
+use crate::terminal::safe;
 
 /// The characters shown before a match, and in all.
 const BEFORE_MATCH: usize = 80;
 const EXCERPT: usize = 240;
 
 /// A record that holds the text that was searched for.
-#[derive(Debug, serde::Serialize)]
+#[derive(Debug)]
 pub(crate) struct Hit {
     pub(crate) line: u32,
     pub(crate) excerpt: String,
@@ -20,6 +24,62 @@ pub(crate) struct Hit {
 pub(crate) enum Form {
     Readable,
     Raw,
+}
+
+/// A line reference as a handoff prints it.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Reference {
+    pub(crate) linked: Option<usize>,
+    pub(crate) line: u32,
+}
+
+impl FromStr for Reference {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Reference, Self::Err> {
+        let number = |text: &str| {
+            text.parse()
+                .ok()
+                .filter(|n: &u32| *n > 0)
+                .ok_or("expected a line such as 141 or 2:141; lines start at 1")
+        };
+        let text = text.trim_matches(['[', ']']);
+        Ok(match text.split_once(':') {
+            Some((linked, line)) => {
+                Reference { linked: Some(number(linked)? as usize), line: number(line)? }
+            }
+            None => Reference { linked: None, line: number(text)? },
+        })
+    }
+}
+
+impl Reference {
+    /// The record that this names, in the session or in a file that it links to.
+    pub(crate) fn record(
+        self,
+        input: &Input,
+        form: Form,
+        redaction: Redaction,
+    ) -> anyhow::Result<String> {
+        let Some(index) = self.linked else {
+            return record(input, self.line, form, redaction);
+        };
+        let linked = input.read(None)?.linked;
+        let file = linked.get(index - 1).with_context(|| {
+            format!(
+                "the session has {}; for an earlier hop, use the command that the handoff gives for [{index}:n]",
+                counted(linked.len(), "linked file")
+            )
+        })?;
+        record(&Input::open(&file.location)?, self.line, form, redaction)
+    }
+}
+
+/// The files that a session links to, such as its subagents', in the order of their numbers.
+pub(crate) fn linked(input: &Input) -> impl Iterator<Item = anyhow::Result<Input>> + use<> {
+    // A file with no readable turn can still be searched.
+    let linked = input.read(None).map(|session| session.linked).unwrap_or_default();
+    linked.into_iter().map(|file| Ok(Input::open(&file.location)?))
 }
 
 pub(crate) fn record(
@@ -33,7 +93,7 @@ pub(crate) fn record(
         if (record.line..=record.last_line).contains(&line) {
             let text =
                 if form == Form::Raw { format!("{}\n", record.raw) } else { record.readable() };
-            found = Some(redaction.apply(&printable(&text)).into_owned());
+            found = Some(safe(&text, redaction));
         }
         found.is_none()
     })?;
@@ -68,7 +128,7 @@ pub(crate) fn search(
             return true;
         }
         let readable = record.readable();
-        let excerpt = excerpt(&redaction.apply(&printable(&readable)), &wanted);
+        let excerpt = excerpt(&safe(&readable, redaction), &wanted);
         excerpt.is_none_or(|excerpt| visit(Hit { line: record.line, excerpt }))
     })?;
     Ok(())

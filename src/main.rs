@@ -5,14 +5,18 @@ mod brief;
 mod cli;
 mod clipboard;
 mod commands;
+mod digest;
 mod editor;
 mod files;
+mod git;
 mod handoff;
 mod locate;
 mod lookup;
 mod output;
 mod picker;
 mod program;
+mod progress;
+mod row;
 mod saved;
 mod setup;
 mod terminal;
@@ -22,7 +26,7 @@ use std::process::ExitCode;
 
 use clap::Parser;
 
-use cli::{Cli, Command};
+use cli::{Cli, Command, Usage};
 use locate::Context;
 use setup::Direction;
 
@@ -32,7 +36,7 @@ fn main() -> ExitCode {
         Err(error) if terminal::is_closed_pipe(&error) => ExitCode::SUCCESS,
         Err(error) => {
             terminal::error(&error);
-            ExitCode::FAILURE
+            if error.is::<Usage>() { ExitCode::from(2) } else { ExitCode::FAILURE }
         }
     }
 }
@@ -62,6 +66,8 @@ fn run(cli: Cli) -> anyhow::Result<ExitCode> {
         Some(Command::Hook(_)) => commands::hook::run(),
         Some(Command::Mcp(args)) => commands::mcp::run(&context, &args)?,
         Some(Command::Demo(args)) => commands::demo::run(&args)?,
+        Some(Command::Completions(args)) => commands::completions::run(&args)?,
+        Some(Command::Man(_)) => commands::man::run()?,
         Some(Command::HoldClipboard) => clipboard::hold()?,
     }
     Ok(ExitCode::SUCCESS)

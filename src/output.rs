@@ -4,9 +4,9 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::bail;
-use clap::error::ErrorKind;
 use passdown_packet::{Handoff, counted};
 
+use crate::cli::Usage;
 use crate::locate::Context;
 use crate::{clipboard, files, saved, terminal};
 
@@ -33,7 +33,7 @@ pub(crate) struct OutputArgs {
 
     /// Write to this file, readable by you alone, instead of standard output
     #[arg(short, long, value_name = "PATH")]
-    pub(crate) output: Option<PathBuf>,
+    output: Option<PathBuf>,
 
     /// Put the handoff on the clipboard instead of standard output; works over SSH too
     #[arg(long)]
@@ -52,6 +52,10 @@ impl Format {
             Format::Badger => handoff.to_frame()?.into_bytes(),
             Format::Zip => handoff.to_zip(&[])?,
         })
+    }
+
+    pub(crate) fn holds_workspace(self) -> bool {
+        matches!(self, Format::Json | Format::Zip)
     }
 
     fn implied_by(path: &Path) -> Option<Format> {
@@ -78,8 +82,8 @@ impl OutputArgs {
         self.path().is_none() && (!self.copy || self.output.is_some())
     }
 
-    /// Ends with a usage error if the flags cannot go together.
-    pub(crate) fn validate(&self) {
+    /// Refuses flags that cannot go together. Commands call it before any work.
+    pub(crate) fn validate(&self) -> anyhow::Result<()> {
         let problem = match self.format() {
             Format::Zip if self.copy => "a ZIP cannot go on the clipboard; use -o FILE",
             Format::Zip if self.is_to_stdout() && io::stdout().is_terminal() => {
@@ -88,13 +92,12 @@ impl OutputArgs {
             format if self.with_conversation && format != Format::Zip => {
                 "--with-conversation needs --format zip"
             }
-            _ => return,
+            _ => return Ok(()),
         };
-        clap::Error::raw(ErrorKind::ArgumentConflict, format!("{problem}\n")).exit()
+        Err(Usage::error(problem))
     }
 
     pub(crate) fn deliver(&self, handoff: &Handoff) -> anyhow::Result<()> {
-        self.validate();
         let bytes = if self.with_conversation {
             saved::conversation::zip(&Context::current()?, handoff)?
         } else {

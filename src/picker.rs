@@ -12,7 +12,7 @@ use std::time::Duration;
 use anyhow::{Context as _, ensure};
 use crossterm::event::{self, Event, KeyCode, KeyEvent, KeyModifiers};
 use crossterm::{cursor, execute, terminal};
-use passdown_packet::{Redaction, printable};
+use passdown_packet::Redaction;
 use passdown_sessions::{Listing, Project};
 use ratatui::Terminal;
 use ratatui::backend::CrosstermBackend;
@@ -122,10 +122,9 @@ impl Picker {
 
 fn preview(context: &Context, listing: &Listing) -> String {
     let session = Chosen::listed(listing).and_then(|chosen| chosen.read());
-    let handoff = session
-        .and_then(|session| HandoffArgs::default().distill_as(&session, context.handle(&session)));
+    let handoff = session.and_then(|session| HandoffArgs::default().distill(context, &session));
     let text = handoff.map_or_else(|error| format!("{error:#}"), |handoff| handoff.to_markdown());
-    Redaction::On.apply(&printable(&text)).replace('\t', "    ")
+    crate::terminal::safe(&text, Redaction::On).replace('\t', "    ")
 }
 
 /// Gives the terminal back when it is dropped, on an error or a panic too.

@@ -1,12 +1,16 @@
 //! Standard output carries data. Everything else goes to standard error, as plain text.
 
 use std::fmt::Display;
+use std::fs::File;
 use std::io::{self, Write};
 
 use clap::builder::styling::{AnsiColor, Style};
 use passdown_packet::{Redaction, printable};
 
+use crate::progress;
+
 pub(crate) fn data(bytes: &[u8]) -> io::Result<()> {
+    progress::stop();
     let mut stdout = io::stdout().lock();
     stdout.write_all(bytes)?;
     stdout.flush()
@@ -25,16 +29,36 @@ pub(crate) fn warn(message: impl Display) {
 }
 
 pub(crate) fn error(error: &anyhow::Error) {
-    say("error: ", AnsiColor::Red.on_default().bold(), format_args!("{error:#}"));
+    say("error: ", AnsiColor::Red.on_default().bold(), explain(error));
+}
+
+/// An error, its causes, and then the advice that any of them gave after a semicolon.
+pub(crate) fn explain(error: &anyhow::Error) -> String {
+    let (mut causes, mut advice) = (String::new(), None);
+    for context in error.chain().filter(|error| error.source().is_some()) {
+        let context = context.to_string();
+        let (what, remedy) = context.rsplit_once("; ").unzip();
+        causes += &format!("{}: ", what.unwrap_or(&context));
+        advice = remedy.map(|remedy| format!("; {remedy}")).or(advice);
+    }
+    format!("{causes}{}{}", error.root_cause().to_string().trim_end(), advice.unwrap_or_default())
 }
 
 /// Messages quote paths and titles, which may hold secrets or terminal escapes.
+pub(crate) fn safe(text: &str, redaction: Redaction) -> String {
+    redaction.apply(&printable(text)).into_owned()
+}
+
+/// The keyboard, for a program that passdown starts while standard input is something else.
+pub(crate) fn keyboard() -> Option<File> {
+    let device = if cfg!(windows) { "CONIN$" } else { "/dev/tty" };
+    File::options().read(true).write(true).open(device).ok()
+}
+
 fn say(label: &str, style: Style, message: impl Display) {
-    let message = message.to_string();
-    let message = printable(&message);
+    let message = safe(&message.to_string(), Redaction::On);
     // There is nowhere left to report a failure to write to standard error.
-    let _ =
-        writeln!(anstream::stderr(), "{style}{label}{style:#}{}", Redaction::On.apply(&message));
+    progress::suspend(|| drop(writeln!(anstream::stderr(), "{style}{label}{style:#}{message}")));
 }
 
 pub(crate) fn is_closed_pipe(error: &anyhow::Error) -> bool {

@@ -5,13 +5,14 @@ mod drift;
 use std::fs::File;
 use std::io::{self, Read};
 use std::path::{Component, Path, PathBuf};
-use std::process::{Command, Stdio};
 
 use passdown_packet::Workspace;
 use passdown_sessions::{Session, What};
-use sha2::{Digest, Sha256};
 
 pub(crate) use drift::Drift;
+
+use crate::digest::sha256;
+use crate::git;
 
 /// These bound the time that a record adds to a handoff. The newest edits are taken first.
 const MOST_FILES: usize = 1000;
@@ -84,7 +85,7 @@ fn hash(path: &Path, room: &mut u64) -> io::Result<Option<String>> {
     *room = room.checked_sub(metadata.len()).ok_or(io::ErrorKind::FileTooLarge)?;
     let mut content = Vec::with_capacity(metadata.len() as usize);
     File::open(path)?.take(metadata.len()).read_to_end(&mut content)?;
-    Ok(Some(Sha256::digest(&content).iter().map(|byte| format!("{byte:02x}")).collect()))
+    Ok(Some(sha256(&content)))
 }
 
 /// What Git says about a directory.
@@ -99,17 +100,9 @@ impl Checkout {
     /// `None` outside a repository, before its first commit, or without Git.
     fn around(directory: &Path) -> Option<Checkout> {
         let root = directory.ancestors().find(|folder| folder.join(".git").exists())?;
-        let output = git(directory, &["rev-parse", "HEAD", "--abbrev-ref", "HEAD"])?;
+        let output = git::ask(directory, &["rev-parse", "HEAD", "--abbrev-ref", "HEAD"])?;
         let (head, branch) = output.split_once('\n')?;
         let branch = (branch != "HEAD").then(|| branch.to_owned());
         Some(Checkout { root: root.to_owned(), branch, head: Some(head.to_owned()) })
     }
-}
-
-/// Runs a Git command that only reads, and that starts no program named in the repository.
-fn git(directory: &Path, args: &[&str]) -> Option<String> {
-    let mut git = Command::new("git");
-    git.args(args).current_dir(directory).env_remove("GIT_DIR").env_remove("GIT_WORK_TREE");
-    let output = git.env("GIT_NO_LAZY_FETCH", "1").stdin(Stdio::null()).output().ok()?;
-    output.status.success().then(|| String::from_utf8_lossy(&output.stdout).trim_end().to_owned())
 }

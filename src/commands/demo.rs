@@ -24,6 +24,7 @@ pub(crate) fn input() -> anyhow::Result<Input> {
 }
 
 pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
+    args.output.validate()?;
     terminal::note(
         "Read a made-up Claude Code session; run `passdown` in a project for one of your own",
     );

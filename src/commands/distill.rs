@@ -19,8 +19,9 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
-    args.output.validate();
-    args.output.deliver(&args.session.handoff(context, &args.handoff)?)?;
+    args.output.validate()?;
+    let handoff = args.session.handoff(context, &args.handoff, args.output.format())?;
+    args.output.deliver(&handoff)?;
     if args.output.path().is_none() && !args.output.copy && io::stdout().is_terminal() {
         terminal::hint(
             "`passdown to AGENT` starts the next agent with this, and `--copy` puts it on the clipboard",

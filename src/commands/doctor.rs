@@ -4,12 +4,12 @@ use std::fmt::{Display, Write};
 use std::process::ExitCode;
 
 use jiff::Timestamp;
-use passdown_packet::{Redaction, counted, printable};
+use passdown_packet::{Redaction, counted};
 use passdown_sessions::{Agent, Catalog, Listing};
 
-use super::list::age;
 use crate::locate::{Chosen, Context, short_id};
 use crate::program::Program;
+use crate::row::age;
 use crate::setup::{self, Binary, Feature, Part, Receipt, State};
 use crate::terminal;
 
@@ -60,7 +60,7 @@ pub(crate) fn run(context: &Context) -> anyhow::Result<ExitCode> {
         writeln!(report.text, "\nNot found: {}", absent.join(", "))?;
     }
 
-    terminal::data(Redaction::On.apply(&printable(&report.text)).as_bytes())?;
+    terminal::data(terminal::safe(&report.text, Redaction::On).as_bytes())?;
     if report.problems > 0 {
         terminal::note(format_args!("\nFound {}", counted(report.problems, "problem")));
         return Ok(ExitCode::FAILURE);

@@ -16,10 +16,10 @@ use passdown_sessions::{Environment, Listing, Session, Stop, What};
 use serde::Deserialize;
 use serde_json::json;
 
-use super::list::age;
 use crate::handoff::HandoffArgs;
 use crate::locate::{Chosen, Context, short_id};
 use crate::program::Program;
+use crate::row::age;
 use crate::{saved, terminal};
 
 /// Set by `passdown to` for the agent that it starts, which needs no pointer to another session.
@@ -154,7 +154,7 @@ fn was_just_compacted(session: &Session) -> bool {
 /// The session's own handoff, for the agent that is still in it.
 fn restore(context: &Context, session: &Session) -> anyhow::Result<String> {
     let args = HandoffArgs { mode: Some(Mode::Handoff), ..HandoffArgs::default() };
-    let mut handoff = with_stop(args.distill_as(session, context.handle(session))?, None);
+    let mut handoff = with_stop(args.distill(context, session)?, None);
     let mut text = reminder(&handoff);
     // A budget counts characters, so text outside ASCII needs a smaller one.
     let tenths = (2..10).rev().map(|tenths| Tokens::DEFAULT_BUDGET.get() * tenths / 10);
@@ -189,7 +189,7 @@ fn with_stop(handoff: Handoff, stopped: Option<Stopped>) -> Handoff {
 
 /// The event can come before the transcript records the limit.
 fn save(context: &Context, session: &Session) -> anyhow::Result<()> {
-    let handoff = HandoffArgs::default().distill(context, session)?;
+    let handoff = HandoffArgs::default().distill_to_save(context, session)?;
     let handoff = with_stop(handoff, Some(Stopped::UsageLimit));
     // Each retry of the request is another event.
     let newest = saved::candidates(&context.directory).into_iter().next();

@@ -31,7 +31,8 @@ pub(crate) fn run(context: &Context, args: &Args, direction: Direction) -> anyho
     let binary = Binary::current()?;
     let make_plan = || {
         Plan::new(direction, &programs, &context.environment, &binary).map_err(|error| {
-            anyhow!("{error:#}\nNothing was changed; fix that, or name only the other agents")
+            let error = terminal::explain(&error);
+            anyhow!("{error}\nNothing was changed; fix that, or name only the other agents")
         })
     };
     let mut plan = make_plan()?;

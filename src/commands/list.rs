@@ -3,11 +3,13 @@
 use std::fmt::Write;
 
 use jiff::Timestamp;
-use passdown_packet::{Redaction, clip, printable};
+use passdown_packet::{Redaction, clip};
 use passdown_sessions::{Agent, Catalog, Input, Listing};
-use serde::Serialize;
 
-use crate::locate::{Context, short_id};
+use crate::cli::values;
+use crate::locate::{Context, indented, short_id};
+use crate::progress::Progress;
+use crate::row::{Row, age};
 use crate::{handoff, lookup, terminal};
 
 const TITLE_WIDTH: usize = 64;
@@ -25,7 +27,7 @@ pub(crate) struct Args {
     grep: Option<String>,
 
     /// Keep this agent's sessions
-    #[arg(long, value_name = "AGENT")]
+    #[arg(long, value_name = "AGENT", value_parser = values::agent())]
     from: Option<Agent>,
 
     /// Print a JSON array
@@ -37,34 +39,8 @@ pub(crate) struct Args {
     no_redact: bool,
 }
 
-/// A session as it is shown: redacted, and safe to print.
-#[derive(Debug, Serialize)]
-pub(crate) struct Row {
-    pub(crate) id: String,
-    pub(crate) agent: &'static str,
-    pub(crate) path: String,
-    pub(crate) cwd: Option<String>,
-    pub(crate) title: String,
-    pub(crate) updated: String,
-    pub(crate) stopped: &'static str,
-}
-
-impl Row {
-    pub(crate) fn new(listing: &Listing, redaction: Redaction) -> Row {
-        let line = |text: &str| printable(text).replace(['\n', '\t'], " ");
-        Row {
-            id: line(&listing.id),
-            agent: listing.agent.id(),
-            path: line(&listing.location.to_string()),
-            cwd: listing.cwd.as_deref().map(line),
-            title: passdown_distill::title(&listing.title, redaction),
-            updated: listing.updated.to_string(),
-            stopped: listing.stopped.name(),
-        }
-    }
-}
-
 pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
+    let progress = Progress::start("Listing sessions");
     let mut catalog = if args.all {
         Catalog::load(&context.environment, args.from)
     } else {
@@ -74,9 +50,12 @@ pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
     let redaction = handoff::redaction(args.no_redact);
     let found = catalog.sessions.len();
     if let Some(text) = &args.grep {
+        let mut number = 0;
         catalog.sessions.retain(|session| {
+            number += 1;
+            progress.relabel(format_args!("Searching session {number} of {found}"));
             holds(session, text, redaction).unwrap_or_else(|error| {
-                terminal::warn(format_args!("{error:#}"));
+                terminal::warn(terminal::explain(&error));
                 false
             })
         });
@@ -89,11 +68,10 @@ pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
     } else if !rows.is_empty() {
         terminal::data(table(&catalog.sessions, &rows, args.all).as_bytes())?;
     } else if found > 0 {
-        terminal::note(format_args!("None of the {found} sessions holds that text"));
+        terminal::note(format_args!("No session holds that text; {found} searched"));
     } else if args.all {
-        let stores: Vec<String> =
-            catalog.searched.iter().map(|store| store.display().to_string()).collect();
-        terminal::note(format_args!("No sessions in:\n  {}", stores.join("\n  ")));
+        let stores = indented(catalog.searched.iter().map(|store| store.display()));
+        terminal::note(format_args!("No sessions in:{stores}"));
     } else {
         terminal::note(format_args!("There is {}", context.nothing_here(&catalog)));
     }
@@ -139,13 +117,4 @@ fn table(sessions: &[Listing], rows: &[Row], with_directory: bool) -> String {
         let _ = writeln!(out, "{}", line[5]);
     }
     out
-}
-
-pub(crate) fn age(then: Timestamp, now: Timestamp) -> String {
-    match (now.as_second() - then.as_second()) / 60 {
-        ..1 => "now".to_owned(),
-        minutes @ ..60 => format!("{minutes} min"),
-        minutes @ ..2880 => format!("{} h", minutes / 60),
-        minutes => format!("{} days", minutes / 1440),
-    }
 }

@@ -3,12 +3,13 @@
 mod tools;
 
 use anyhow::Context as _;
-use passdown_packet::{Redaction, clip, printable};
+use passdown_packet::{Redaction, clip};
 use rmcp::handler::server::wrapper::Parameters;
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{RoleServer, ServerHandler, ServiceExt, tool, tool_handler, tool_router};
 
 use crate::locate::Context;
+use crate::terminal;
 use tools::{Caller, GetHandoff, ListSessions, SearchSession, ShowLine, Tools};
 
 /// An error can quote its input.
@@ -97,8 +98,8 @@ impl Server {
         let tools = self.0.clone();
         let outcome = tokio::task::spawn_blocking(move || work(&tools)).await;
         outcome.unwrap_or_else(|panic| Err(panic.into())).map_err(|error| {
-            let message = format!("{error:#}");
-            clip(&Redaction::On.apply(&printable(&message)), ERROR_CHARACTERS).into_owned()
+            let message = terminal::safe(&terminal::explain(&error), Redaction::On);
+            clip(&message, ERROR_CHARACTERS).into_owned()
         })
     }
 }

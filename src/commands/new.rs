@@ -72,7 +72,7 @@ struct Fields {
 }
 
 pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
-    args.output.validate();
+    args.output.validate()?;
     let mut draft = args.draft()?;
     let finish = |draft: &Draft| args.output.deliver(&args.build(context, draft)?);
     let can_ask =
@@ -109,13 +109,9 @@ impl Args {
         let redaction = handoff::redaction(self.handoff.no_redact);
         let mut packet = draft.to_packet(redaction);
         packet.items.extend(self.handoff.notes());
-        if packet.mode != Mode::Design {
+        if packet.mode != Mode::Design && self.output.format().holds_workspace() {
             packet.workspace = workspace::of_brief(&context.directory, draft.get(Field::Files));
         }
-        let handoff = packet.seal(redaction);
-        Ok(match self.handoff.budget {
-            Some(budget) => handoff.fit(budget),
-            None => handoff,
-        })
+        Ok(self.handoff.seal(packet))
     }
 }

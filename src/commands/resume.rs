@@ -34,7 +34,8 @@ pub(crate) struct Args {
 }
 
 pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
-    args.output.validate();
+    args.output.validate()?;
+    args.handoff.read_brief_before(args.packet.as_deref())?;
     let (path, mut packet) = match &args.packet {
         Some(path) => (path.clone(), saved::read(path)?),
         None => newest(&context.directory)?,

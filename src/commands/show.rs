@@ -1,16 +1,17 @@
 //! `passdown show`: the original records behind a handoff.
 
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 
-use anyhow::{Context as _, bail};
+use anyhow::bail;
 use clap::builder::NonEmptyStringValueParser;
-use passdown_packet::{Redaction, counted};
+use passdown_packet::Redaction;
 use passdown_sessions::{Agent, Input};
 
 use super::demo;
+use crate::cli::values;
 use crate::locate::Context;
-use crate::lookup::{self, Form};
+use crate::lookup::{self, Form, Reference};
+use crate::progress::Progress;
 use crate::saved::conversation::Conversation;
 use crate::{handoff, terminal};
 
@@ -18,7 +19,8 @@ use crate::{handoff, terminal};
 #[derive(Debug, clap::Args)]
 #[group(skip)]
 pub(crate) struct Args {
-    /// A session file, `-` for standard input, an id or the start of one
+    /// A session file, `-` for standard input, an id or the start of one, or a ZIP that was
+    /// made with --with-conversation
     session: PathBuf,
 
     /// The line that a handoff cites: `141`, or `2:141` for a linked file
@@ -33,62 +35,13 @@ pub(crate) struct Args {
     #[arg(long, conflicts_with = "grep")]
     raw: bool,
 
-    /// Take only this agent's sessions
-    #[arg(long, value_name = "AGENT")]
+    /// Look the id up among this agent's sessions alone
+    #[arg(long, value_name = "AGENT", value_parser = values::agent())]
     from: Option<Agent>,
 
     /// Leave secrets in the output
     #[arg(long)]
     no_redact: bool,
-}
-
-/// A line reference as a handoff prints it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Reference {
-    pub(crate) linked: Option<usize>,
-    pub(crate) line: u32,
-}
-
-impl FromStr for Reference {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Reference, Self::Err> {
-        let number = |text: &str| {
-            text.parse()
-                .ok()
-                .filter(|n: &u32| *n > 0)
-                .ok_or("expected a line such as 141 or 2:141; lines start at 1")
-        };
-        let text = text.trim_matches(['[', ']']);
-        Ok(match text.split_once(':') {
-            Some((linked, line)) => {
-                Reference { linked: Some(number(linked)? as usize), line: number(line)? }
-            }
-            None => Reference { linked: None, line: number(text)? },
-        })
-    }
-}
-
-impl Reference {
-    /// The record that this names, in the session or in a file that it links to.
-    pub(crate) fn record(
-        self,
-        input: &Input,
-        form: Form,
-        redaction: Redaction,
-    ) -> anyhow::Result<String> {
-        let Some(index) = self.linked else {
-            return lookup::record(input, self.line, form, redaction);
-        };
-        let linked = input.read(None)?.linked;
-        let file = linked.get(index - 1).with_context(|| {
-            format!(
-                "the session has {}; for an earlier hop, use the command that the handoff gives for [{index}:n]",
-                counted(linked.len(), "linked file")
-            )
-        })?;
-        lookup::record(&Input::open(&file.location)?, self.line, form, redaction)
-    }
 }
 
 /// Where the records are: in a session and the files that it links to, or in a packet's ZIP.
@@ -123,8 +76,7 @@ impl Records {
         let linked: Box<dyn Iterator<Item = anyhow::Result<Input>>> = match self {
             Records::Session(input) => {
                 visit(input, String::new())?;
-                let linked = input.read(None).map(|session| session.linked).unwrap_or_default();
-                Box::new(linked.into_iter().map(|file| Ok(Input::open(&file.location)?)))
+                Box::new(lookup::linked(input))
             }
             Records::Zip(zip) => {
                 visit(&zip.input(None)?, String::new())?;
@@ -136,6 +88,7 @@ impl Records {
 }
 
 pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
+    let _progress = Progress::start("Reading the session");
     let records = Records::open(context, args)?;
     let redaction = handoff::redaction(args.no_redact);
     if let Some(text) = &args.grep {

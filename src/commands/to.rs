@@ -13,12 +13,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, ensure};
-use clap::error::ErrorKind;
-use passdown_packet::{Handoff, printable};
+use passdown_packet::Handoff;
 
+use crate::cli::Usage;
 use crate::handoff::{self, HandoffArgs};
 use crate::locate::{Context, SessionArgs};
-use crate::{output, saved, terminal};
+use crate::output::{self, Format};
+use crate::{saved, terminal};
 use letter::Letter;
 use target::{Target, Targets};
 
@@ -32,6 +33,7 @@ pub(crate) struct Args {
     /// claude, codex, gemini, opencode, pi, copilot, qwen, badger, or one from your config file
     ///
     /// With no target, passdown offers the ones that are installed.
+    #[arg(value_parser = target::built_in(), hide_possible_values = true)]
     target: Option<String>,
 
     #[command(flatten)]
@@ -72,15 +74,17 @@ pub(crate) struct Args {
 pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<ExitCode> {
     let targets = Targets::load(&context.environment)?;
     let target = match &args.target {
-        Some(name) => targets.named(name).unwrap_or_else(|problem| usage_error(&problem)),
+        Some(name) => targets.named(name).map_err(Usage::error)?,
         None => targets.offer()?,
     };
     if let Some(problem) = args.conflict(&target) {
-        usage_error(&problem);
+        return Err(Usage::error(problem));
     }
     let chosen =
         args.dir.as_deref().map(|dir| existing(&context.directory.join(dir))).transpose()?;
-    let handoff = args.session.handoff(context, &args.handoff)?;
+    // Whatever the target is given, the packet is saved as JSON too.
+    let format = if args.dry_run { Format::Md } else { Format::Json };
+    let handoff = args.session.handoff(context, &args.handoff, format)?;
     output::report(&handoff);
 
     let text = match target {
@@ -116,10 +120,6 @@ impl Args {
             _ => None,
         }
     }
-}
-
-fn usage_error(problem: &str) -> ! {
-    clap::Error::raw(ErrorKind::InvalidValue, format!("{}\n", printable(problem))).exit()
 }
 
 fn existing(directory: &Path) -> anyhow::Result<PathBuf> {

@@ -1,6 +1,6 @@
 //! The arguments that name a session.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::ensure;
 use jiff::{SignedDuration, Timestamp};
@@ -8,7 +8,10 @@ use passdown_packet::Handoff;
 use passdown_sessions::{Agent, Catalog, Command, Event, Location, Session, Stop, What};
 
 use super::{Chosen, Context, Reason, short_id};
+use crate::cli::values;
 use crate::handoff::HandoffArgs;
+use crate::output::Format;
+use crate::progress::Progress;
 use crate::{picker, saved, terminal};
 
 /// An agent that saves a packet still writes its closing words afterwards.
@@ -19,11 +22,11 @@ pub(crate) struct SessionArgs {
     /// A session file, `-` for standard input, an id or the start of one
     ///
     /// The default is the calling agent's own session, or else the newest one for this directory,
-    /// its repository or its worktrees.
+    /// its repository or its worktrees. A saved packet may stand in for a session.
     pub(crate) session: Option<PathBuf>,
 
     /// Take only this agent's sessions, and read a file as this agent's
-    #[arg(long, value_name = "AGENT")]
+    #[arg(long, value_name = "AGENT", value_parser = values::agent())]
     from: Option<Agent>,
 
     /// Choose the session from a list, with a preview
@@ -41,33 +44,46 @@ pub(crate) struct SessionArgs {
 
 impl SessionArgs {
     /// Distils the session, or loads the packet that was named in its place.
-    pub(crate) fn handoff(&self, context: &Context, args: &HandoffArgs) -> anyhow::Result<Handoff> {
-        let stdin = Some(Path::new("-"));
-        ensure!(
-            self.session.as_deref() != stdin || args.brief.as_deref() != stdin,
-            "the session and the brief cannot both be standard input; give one as a file"
-        );
+    pub(crate) fn handoff(
+        &self,
+        context: &Context,
+        args: &HandoffArgs,
+        format: Format,
+    ) -> anyhow::Result<Handoff> {
+        args.read_brief_before(self.session.as_deref())?;
         if let Some(name) = &self.session
             && let Some(packet) = saved::load(&context.directory.join(name))?
         {
             terminal::note(format_args!("Read the packet {}", name.display()));
             return args.revise(packet);
         }
-        let (mut session, reason) = self.read(context)?;
-        if reason == Reason::Own && args.brief.is_some() {
+        let start = || Progress::start("Reading the session");
+        // The picker needs the screen to itself.
+        let progress = (!self.pick).then(start);
+        let chosen = self.choose(context)?;
+        let _progress = progress.unwrap_or_else(start);
+        let mut session = self.read(context, &chosen)?;
+        if chosen.reason == Reason::Own && args.brief.is_some() {
             add_own_call(&mut session);
         }
-        args.distill(context, &session)
+        if format.holds_workspace() {
+            args.distill_to_save(context, &session)
+        } else {
+            args.distill(context, &session)
+        }
+    }
+
+    fn choose(&self, context: &Context) -> anyhow::Result<Chosen> {
+        match &self.session {
+            Some(name) => self.choose_in(context, context.open(name, self.from)?),
+            None if self.pick => self.pick_stored(context),
+            None if self.other => context.open_other(self.from),
+            None => context.open_default(self.from),
+        }
     }
 
     /// Reads the session, and says on standard error which one it is and why.
-    fn read(&self, context: &Context) -> anyhow::Result<(Session, Reason)> {
-        let chosen = match &self.session {
-            Some(name) => self.choose_in(context, context.open(name, self.from)?)?,
-            None if self.pick => self.pick_stored(context)?,
-            None if self.other => context.open_other(self.from)?,
-            None => context.open_default(self.from)?,
-        };
+    fn read(&self, context: &Context, chosen: &Chosen) -> anyhow::Result<Session> {
         let session = chosen.read()?;
         let place =
             session.location.as_ref().map_or("standard input".to_owned(), Location::to_string);
@@ -84,7 +100,7 @@ impl SessionArgs {
                 "a packet from the end of that session, or from later, is waiting here; `passdown resume` prints it",
             );
         }
-        Ok((session, chosen.reason))
+        Ok(session)
     }
 
     /// Narrows a file of several conversations down to one.

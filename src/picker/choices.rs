@@ -9,8 +9,8 @@ use nucleo_matcher::{Matcher, Utf32Str};
 use passdown_packet::Redaction;
 use passdown_sessions::{Listing, Project, Stop};
 
-use crate::commands::list::{Row, age};
 use crate::locate::short_id;
+use crate::row::{Row, age};
 
 pub(super) struct Choice {
     /// The line that is shown and searched.

@@ -7,8 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context as _, ensure};
 use passdown_sessions::Environment;
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
+use crate::digest::sha256;
 use crate::files;
 
 const FORMAT: &str = "passdown-install/1";
@@ -117,8 +117,4 @@ impl Receipt {
         self.folders.retain(|folder| folder.exists());
         if is_spent { Ok(()) } else { self.save() }
     }
-}
-
-fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }

@@ -4,7 +4,8 @@ use std::path::{Component, Path, PathBuf};
 
 use passdown_packet::{By, Field, Item, Kind, Packet, Redaction, Workspace, clip, counted};
 
-use super::{Checkout, MOST_BYTES, MOST_FILES, git, hash};
+use super::{Checkout, MOST_BYTES, MOST_FILES, hash};
+use crate::git;
 
 /// The names that one line of the report lists.
 const MOST_NAMED: usize = 12;
@@ -93,7 +94,7 @@ impl Drift {
         }
         // The packet may come from anyone, so only a plain hash is given to Git.
         let is_hash = old.len() >= 7 && old.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let ask = |args: &[&str]| is_hash.then(|| git(&self.root, args))?;
+        let ask = |args: &[&str]| is_hash.then(|| git::ask(&self.root, args))?;
         let counts = ask(&["rev-list", "--left-right", "--count", &format!("{old}...{new}"), "--"]);
         let counts = counts.as_deref().and_then(|counts| counts.split_once('\t'));
         let how = match counts.map(|(lost, gained)| (lost.parse(), gained.parse())) {

@@ -3,5 +3,6 @@
 mod agents;
 mod builder;
 mod distill;
+mod manual;
 mod readers;
 mod sandbox;

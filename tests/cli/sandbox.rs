@@ -1,5 +1,5 @@
 //! A scratch home and project, so that no test can see the real ones.
-#![allow(clippy::unwrap_used, dead_code)]
+#![allow(clippy::unwrap_used)]
 
 use std::fs;
 use std::path::{Path, PathBuf};

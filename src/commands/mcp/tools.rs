@@ -3,16 +3,15 @@
 use std::fmt::Write;
 
 use anyhow::{Context as _, anyhow, bail, ensure};
-use passdown_packet::{Mode, Redaction, Tokens, counted};
+use passdown_packet::{Redaction, Tokens, counted};
 use passdown_sessions::{Agent, Catalog, Input, Listing, Stop};
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::commands::list::Row;
-use crate::commands::show::Reference;
-use crate::handoff::HandoffArgs;
+use crate::handoff::{HandoffArgs, mode_named};
 use crate::locate::{Chosen, Context};
-use crate::lookup::{self, Form};
+use crate::lookup::{self, Form, Reference};
+use crate::row::Row;
 
 const DEFAULT_SESSIONS: usize = 20;
 const MOST_SESSIONS: usize = 50;
@@ -107,10 +106,10 @@ impl Tools {
         input: &GetHandoff,
         caller: &Caller,
     ) -> anyhow::Result<String> {
-        let mode = input.mode.as_deref().map(|name| {
-            let mode = Mode::ALL.into_iter().find(|mode| mode.name() == name);
-            mode.context("`mode` must be handoff, design or review")
-        });
+        let mode = input
+            .mode
+            .as_deref()
+            .map(|name| mode_named(name).context("`mode` must be handoff, design or review"));
         let budget = input.budget.map(|tokens| {
             Tokens::new(tokens.min(MOST_TOKENS)).context("`budget` must be a positive integer")
         });
@@ -126,7 +125,7 @@ impl Tools {
         };
         let session = Chosen::listed(&listing)?.read()?;
         let args = HandoffArgs { mode, budget, ..HandoffArgs::default() };
-        Ok(args.distill_as(&session, self.context.handle(&session))?.to_markdown())
+        Ok(args.distill(&self.context, &session)?.to_markdown())
     }
 
     pub(super) fn show_line(&self, input: &ShowLine) -> anyhow::Result<String> {
@@ -156,8 +155,8 @@ impl Tools {
             })
         };
         search(&session.input, String::new())?;
-        for (file, index) in session.read()?.linked.iter().zip(1..) {
-            search(&Input::open(&file.location)?, format!("{index}:"))?;
+        for (file, index) in lookup::linked(&session.input).zip(1..) {
+            search(&file?, format!("{index}:"))?;
         }
         if hits.is_empty() {
             hits.push("No line holds that text; try fewer words.".to_owned());

@@ -3,7 +3,6 @@
 use std::io::{self, BufRead, Write};
 use std::path::Path;
 
-use anyhow::Context;
 use passdown_packet::Field;
 use tempfile::TempPath;
 
@@ -81,10 +80,7 @@ fn template(draft: &Draft) -> anyhow::Result<TempPath> {
     for field in Field::ALL {
         text += &format!("\n## {}\n{}\n", field.heading(), draft.get(field));
     }
-    let file = tempfile::Builder::new().prefix("passdown-brief-").suffix(".md").tempfile();
-    let mut file = file.context("cannot create a temporary file for the brief; check TMPDIR")?;
-    file.write_all(text.as_bytes())?;
-    Ok(file.into_temp_path())
+    editor::scratch(&text)
 }
 
 fn keep(mut file: TempPath, error: &anyhow::Error) -> anyhow::Error {
@@ -92,6 +88,7 @@ fn keep(mut file: TempPath, error: &anyhow::Error) -> anyhow::Error {
     let path = Path::to_string_lossy(&file);
     let path = shlex::try_quote(&path).unwrap_or_default();
     anyhow::anyhow!(
-        "{error:#}\nYour text is kept; carry on with `passdown new --edit --brief {path}`"
+        "{}\nYour text is kept; carry on with `passdown new --edit --brief {path}`",
+        terminal::explain(error)
     )
 }

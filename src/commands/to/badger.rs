@@ -2,7 +2,6 @@
 
 use std::fs;
 use std::path::Path;
-use std::process::{Command, Stdio};
 
 use anyhow::{Context as _, bail, ensure};
 use passdown_packet::frame_faults;
@@ -10,7 +9,7 @@ use passdown_packet::frame_faults;
 use super::letter::{self, Letter};
 use super::shell;
 use crate::saved::FRAME_FILE;
-use crate::{files, program, terminal};
+use crate::{files, git, terminal};
 
 pub(super) fn write(letter: &Letter<'_>, directory: &Path, is_dry_run: bool) -> anyhow::Result<()> {
     let path = directory.join(FRAME_FILE);
@@ -30,7 +29,7 @@ pub(super) fn write(letter: &Letter<'_>, directory: &Path, is_dry_run: bool) -> 
     if let Err(error) = letter.save(directory) {
         terminal::warn(format_args!("the packet was not saved: {error:#}"));
     }
-    if would_be_tracked(directory) {
+    if git::would_track(directory, FRAME_FILE) {
         terminal::warn(format_args!("Git does not ignore {FRAME_FILE}; add it to .gitignore"));
     }
     Ok(terminal::data(&shell::lines(directory, &["badger", "continue"]))?)
@@ -47,14 +46,4 @@ fn keep_earlier(path: &Path, directory: &Path) -> anyhow::Result<()> {
         .with_context(|| format!("cannot move the earlier {FRAME_FILE} to {}", kept.display()))?;
     terminal::note(format_args!("Kept the earlier, unused frame as {}", kept.display()));
     Ok(())
-}
-
-/// Git exits with 0 for an ignored file, with 1 for any other, and with 128 outside a repository.
-fn would_be_tracked(directory: &Path) -> bool {
-    let Some(git) = program::executable("git") else { return false };
-    let mut git = Command::new(git);
-    // A repository's config can name a monitor, which is a command that Git would run.
-    git.args(["-c", "core.fsmonitor=false", "check-ignore", "--quiet", FRAME_FILE]);
-    let output = git.current_dir(directory).stdin(Stdio::null()).output();
-    output.is_ok_and(|output| output.status.code() == Some(1))
 }

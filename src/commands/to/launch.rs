@@ -69,7 +69,7 @@ pub(super) fn run(
 
     // A directory that cannot be written to stops only what needs the file.
     let saved = letter.save(directory);
-    let saved = || saved.as_deref().map_err(|error| anyhow!("{error:#}"));
+    let saved = || saved.as_deref().map_err(|error| anyhow!(terminal::explain(error)));
     if args.save {
         terminal::note(format_args!("Saved {}", saved()?.display()));
         terminal::data(&shell::lines(directory, &retry(agent, saved()?, directory, args)))?;
@@ -133,9 +133,7 @@ fn input(is_headless: bool) -> Stdio {
         return Stdio::null();
     }
     let is_piped = !io::stdin().is_terminal() && io::stdout().is_terminal();
-    let device = if cfg!(windows) { "CONIN$" } else { "/dev/tty" };
-    let keyboard = is_piped.then(|| File::options().read(true).write(true).open(device).ok());
-    keyboard.flatten().map_or_else(Stdio::inherit, Stdio::from)
+    is_piped.then(terminal::keyboard).flatten().map_or_else(Stdio::inherit, Stdio::from)
 }
 
 /// The agent takes this process's place, with its signals and its exit code.

@@ -2,10 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context as _, ensure};
-use passdown_packet::{Handoff, Redaction, printable};
+use anyhow::ensure;
+use passdown_packet::{Handoff, Redaction};
 
-use crate::{editor, files, saved};
+use crate::{editor, files, saved, terminal};
 
 pub(super) struct Letter<'a> {
     /// `None` once the user has edited the text: the packet may hold what they took out.
@@ -23,9 +23,7 @@ impl<'a> Letter<'a> {
     }
 
     pub(super) fn edit(&mut self, redaction: Redaction) -> anyhow::Result<()> {
-        let file = tempfile::Builder::new().prefix("passdown-").suffix(".md").tempfile();
-        let file = file.context("cannot create a temporary file; check TMPDIR")?.into_temp_path();
-        std::fs::write(&file, &self.text)?;
+        let file = editor::scratch(&self.text)?;
         editor::open(&file)?;
         let bytes = files::read_limited(&file)?;
         let edited = files::decode_lossy(&bytes);
@@ -33,7 +31,7 @@ impl<'a> Letter<'a> {
             !edited.trim().is_empty(),
             "the handoff was left empty, so nothing was handed over"
         );
-        let edited = redaction.apply(&printable(&edited)).into_owned();
+        let edited = terminal::safe(&edited, redaction);
         if edited.trim() != self.text.trim() {
             *self = Letter { handoff: None, text: edited };
         }

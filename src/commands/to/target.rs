@@ -4,11 +4,13 @@ use std::collections::BTreeMap;
 use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 
-use anyhow::{Context as _, bail, ensure};
+use anyhow::{Context as _, ensure};
 use clap::ValueEnum;
 use passdown_sessions::Environment;
 use serde::Deserialize;
 
+use crate::cli::Usage;
+use crate::cli::values::Suggesting;
 use crate::program::{self, Program};
 use crate::{ask, files, terminal};
 
@@ -48,6 +50,10 @@ struct Config {
 pub(super) struct Targets {
     agents: Vec<Agent>,
     config: Option<PathBuf>,
+}
+
+pub(super) fn built_in() -> Suggesting {
+    Suggesting(Program::all().map(Program::id).chain([BADGER]).collect())
 }
 
 impl Targets {
@@ -94,7 +100,10 @@ impl Targets {
             "no agent is on PATH; install one, or use `passdown --copy` for a web chat"
         );
         if !io::stdin().is_terminal() {
-            bail!("name a target, as in `passdown to {}`; installed: {}", ids[0], ids.join(", "));
+            let (first, all) = (ids[0], ids.join(", "));
+            return Err(Usage::error(format!(
+                "name a target, as in `passdown to {first}`; installed: {all}"
+            )));
         }
         for (id, number) in ids.iter().zip(1..) {
             terminal::note(format_args!("{number:3}  {id}"));

@@ -12,7 +12,7 @@ use axum::routing::{get, post};
 use axum::{Json, Router};
 use clap::ValueEnum;
 use passdown_packet::archive::UNPACKED_LIMIT;
-use passdown_packet::{Handoff, Redaction, printable};
+use passdown_packet::{Handoff, Redaction};
 use passdown_sessions::{Agent, Catalog, Input, Project};
 use serde::Deserialize;
 use serde_json::json;
@@ -20,14 +20,14 @@ use serde_json::json;
 use super::form::{Form, Report};
 use crate::brief::Draft;
 use crate::commands::demo;
-use crate::commands::list::{self, Row};
-use crate::commands::show::Reference;
 use crate::handoff::HandoffArgs;
 use crate::locate::{Chosen, Context};
 use crate::lookup::Form::Readable;
+use crate::lookup::Reference;
 use crate::output::Format;
+use crate::row::{self, Row};
 use crate::saved::Saved;
-use crate::{files, saved};
+use crate::{files, saved, terminal};
 
 /// The characters of one record that the page is given to show.
 const LONGEST_RECORD: usize = 200_000;
@@ -81,7 +81,7 @@ async fn sessions(State(context): Shared) -> Response {
             let Row { id, agent, cwd, title, stopped, .. } = Row::new(listing, Redaction::On);
             json!({
                 "id": id, "agent": agent, "name": listing.agent.name(), "cwd": cwd, "title": title,
-                "stopped": stopped, "age": list::age(listing.updated, now),
+                "stopped": stopped, "age": row::age(listing.updated, now),
                 "here": listing.is_in(&project),
             })
         });
@@ -122,7 +122,7 @@ async fn session(State(context): Shared, Query(wanted): Query<Wanted>) -> Respon
             (wanted.open(&context)?.read(wanted.agent())?, HandoffArgs::default());
         let handoff = match wanted.id.as_str() {
             demo::NAME => args.distill_as(&session, Some(wanted.id))?,
-            _ => args.distill(&context, &session)?,
+            _ => args.distill_to_save(&context, &session)?,
         };
         Ok(Json(Form::of_handoff(&handoff)))
     })
@@ -161,7 +161,7 @@ async fn answer<T: IntoResponse + Send + 'static>(
     match tokio::task::spawn_blocking(work).await.unwrap_or_else(|error| Err(error.into())) {
         Ok(response) => response.into_response(),
         Err(error) => {
-            let message = Redaction::On.apply(&printable(&format!("{error:#}"))).into_owned();
+            let message = terminal::safe(&terminal::explain(&error), Redaction::On);
             (StatusCode::BAD_REQUEST, message).into_response()
         }
     }

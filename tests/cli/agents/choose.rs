@@ -50,7 +50,8 @@ fn pick_without_a_terminal_says_what_to_do() {
 
 #[test]
 fn standard_input_cannot_be_both_session_and_brief() {
-    assert_has(&Sandbox::new().run(&["-", "--brief", "-"]).fails(1), "cannot both");
+    assert_has(&Sandbox::new().run(&["-", "--brief", "-"]).fails(2), "cannot both");
+    assert_has(&Sandbox::new().run(&["resume", "-", "--brief", "-"]).fails(2), "cannot both");
 }
 
 #[test]

@@ -187,7 +187,7 @@ fn the_config_file_adds_targets() {
     let arguments = started(&sandbox, &mut to(&sandbox, &["aider"]));
     assert_has(&text(arguments[0].strip_prefix("--read=").unwrap()), "Never use floats");
     assert_has(&Run::of(&mut to(&sandbox, &["aider", "--headless"])).fails(2), "`headless`");
-    assert_has(&Run::of(&mut to(&sandbox, &[])).fails(1), "installed: aider");
+    assert_has(&Run::of(&mut to(&sandbox, &[])).fails(2), "installed: aider");
     assert_has(&Run::of(&mut to(&sandbox, &["codx"])).fails(2), "claude, codex");
 
     for (broken, cause) in [("comand = ['a']", "comand"), ("command = []", "is empty")] {
