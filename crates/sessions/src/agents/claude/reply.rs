@@ -22,6 +22,11 @@ const BACKGROUND: [&str; 3] = [
 /// The openings of the successful results that still matter in an old part of the session.
 const LASTING: [&str; 4] = ["\"User has ", "\"Your questions", "\"Task #", "\"File created"];
 
+/// Whether a successful result, given as JSON, still matters in an old part of the session.
+pub(super) fn is_lasting(content: &str) -> bool {
+    LASTING.iter().any(|opening| content.starts_with(opening))
+}
+
 /// `details` is the record's `toolUseResult`.
 pub(super) fn read(
     content: Raw<'_>,
@@ -29,7 +34,7 @@ pub(super) fn read(
     details: Raw<'_>,
     skimming: bool,
 ) -> Option<Reply> {
-    if skimming && !is_error && !LASTING.iter().any(|opening| content.json().starts_with(opening)) {
+    if skimming && !is_error && !is_lasting(content.json()) {
         return None;
     }
     let text = content.prose();

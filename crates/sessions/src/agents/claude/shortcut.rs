@@ -9,7 +9,9 @@ use std::sync::LazyLock;
 use memchr::memmem::Finder;
 
 use super::queue::Queued;
+use super::reply;
 use crate::lines::{Sink, repair};
+use crate::tools;
 use crate::tree::Role;
 
 /// A record says what it is within this many bytes.
@@ -34,6 +36,13 @@ struct Needles {
     kind: Finder<'static>,
     details: Finder<'static>,
     answers: Finder<'static>,
+    role: Finder<'static>,
+    data: Finder<'static>,
+    block: Finder<'static>,
+    synthetic: Finder<'static>,
+    name: Finder<'static>,
+    error: Finder<'static>,
+    content: Finder<'static>,
 }
 
 static NEEDLES: LazyLock<Needles> = LazyLock::new(|| Needles {
@@ -43,9 +52,17 @@ static NEEDLES: LazyLock<Needles> = LazyLock::new(|| Needles {
     kind: Finder::new(r#"":{"type":""#),
     details: Finder::new(r#","toolUseResult":"#),
     answers: Finder::new(r#""answers":"#),
+    role: Finder::new(r#""role":""#),
+    data: Finder::new(r#""data":"#),
+    block: Finder::new(r#""type":""#),
+    synthetic: Finder::new(r#""<synthetic>""#),
+    name: Finder::new(r#""name":""#),
+    error: Finder::new(r#""is_error":true"#),
+    content: Finder::new(r#""content":"#),
 });
 
-/// Deals with bookkeeping, and with the hooks and progress of which only the links matter.
+/// Deals with bookkeeping, and with the records of which only the links matter: hooks, progress,
+/// and most of what is skimmed.
 pub(super) fn passes_over(line: &str, sink: &mut Sink<Queued>) -> bool {
     let needles = &*NEEDLES;
     if let Some(kind) = line.strip_prefix(r#"{"type":""#) {
@@ -54,24 +71,77 @@ pub(super) fn passes_over(line: &str, sink: &mut Sink<Queued>) -> bool {
             && is_alone
             && repair::looks_whole(kind, &needles.opening);
     }
-    let Some((id, parent)) = filler_links(line, needles) else { return false };
-    sink.link(id, parent, Role::Filler);
-    true
+    let Some((parent, rest)) =
+        line.strip_prefix(r#"{"parentUuid":""#).and_then(|rest| rest.split_once('"'))
+    else {
+        return false;
+    };
+    let Some(rest) = rest.strip_prefix(r#","isSidechain":false,"#) else { return false };
+    let (role, is_counted) = match is_filler(rest, needles) {
+        true => (Role::Filler, false),
+        false
+            if sink.is_skimming()
+                && let Some(is_counted) = old_turn(rest, needles) =>
+        {
+            (Role::Turn, is_counted)
+        }
+        false => return false,
+    };
+    let mut ids =
+        needles.uuid.find_iter(rest.as_bytes()).map(|at| word_at(rest, at, &needles.uuid));
+    let (Some(id), None, true) =
+        (ids.next(), ids.next(), repair::looks_whole(rest, &needles.opening))
+    else {
+        return false;
+    };
+    sink.link(id, parent, role);
+    !is_counted || sink.skims()
 }
 
-fn filler_links<'a>(line: &'a str, needles: &Needles) -> Option<(&'a str, &'a str)> {
-    let (parent, rest) = line.strip_prefix(r#"{"parentUuid":""#)?.split_once('"')?;
-    let rest = rest.strip_prefix(r#","isSidechain":false,"#)?;
-    let at = needles.kind.find(&rest.as_bytes()[..rest.len().min(HEAD)])?;
-    let (before, kind) = (&rest[..at], &rest[at + needles.kind.needle().len()..]);
-    let is_filler = (before == r#""attachment"# && kind.starts_with("hook_"))
-        || (before.ends_with(r#""type":"progress","data"#) && !kind.starts_with("agent_"));
-    if !is_filler || !repair::looks_whole(rest, &needles.opening) {
+/// The rest of the string that a needle found at `at` opens.
+fn word_at<'a>(text: &'a str, at: usize, needle: &Finder<'_>) -> &'a str {
+    text[at + needle.needle().len()..].split('"').next().unwrap_or_default()
+}
+
+fn head(text: &str) -> &[u8] {
+    &text.as_bytes()[..text.len().min(HEAD)]
+}
+
+fn is_filler(record: &str, needles: &Needles) -> bool {
+    needles.kind.find(head(record)).is_some_and(|at| {
+        let (before, kind) = (&record[..at], word_at(record, at, &needles.kind));
+        (before == r#""attachment"# && kind.starts_with("hook_"))
+            || (before.ends_with(r#""type":"progress","data"#) && kind != "agent_progress")
+    })
+}
+
+/// For a record of which nothing outlasts skimming, whether it counts as a message or a call.
+fn old_turn(record: &str, needles: &Needles) -> Option<bool> {
+    let bytes = record.as_bytes();
+    let at =
+        needles.role.find(head(record)).filter(|at| needles.data.find(&bytes[..*at]).is_none())?;
+    let mut blocks = needles
+        .block
+        .find_iter(&bytes[at..])
+        .map(|found| (at + found, word_at(record, at + found, &needles.block)));
+    let (start, block) = blocks.find(|(_, kind)| *kind != "message")?;
+    if blocks.any(|(_, kind)| matches!(kind, "text" | "tool_use" | "tool_result")) {
         return None;
     }
-    let mut ids = needles.uuid.find_iter(rest.as_bytes());
-    let (Some(at), None) = (ids.next(), ids.next()) else { return None };
-    Some((rest[at + needles.uuid.needle().len()..].split_once('"')?.0, parent))
+    let after = |needle: &Finder<'_>| needle.find(&bytes[start..]).map(|found| start + found);
+    match (word_at(record, at, &needles.role), block) {
+        ("assistant", "thinking") => Some(false),
+        ("assistant", "text") => needles.synthetic.find(bytes).is_none().then_some(true),
+        ("assistant", "tool_use") => {
+            (!tools::is_lasting(word_at(record, after(&needles.name)?, &needles.name)))
+                .then_some(true)
+        }
+        ("user", "tool_result") if needles.error.find(bytes).is_none() => {
+            let content = after(&needles.content)? + needles.content.needle().len();
+            (!reply::is_lasting(&record[content..])).then_some(false)
+        }
+        _ => None,
+    }
 }
 
 /// The record up to its `toolUseResult`, which repeats a tool's output and often a whole file.
