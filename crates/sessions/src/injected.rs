@@ -50,6 +50,9 @@ const WRAPPERS: &[&str] = &[
     "timestamp",
 ];
 
+/// More than any of those names takes.
+const LONGEST_NAME: usize = 64;
+
 /// Openings of whole messages that nobody typed.
 const NOTICES: &[&str] = &[
     "# AGENTS.md instructions",
@@ -115,7 +118,8 @@ pub(crate) fn element<'a>(text: &'a str, name: &str) -> Option<&'a str> {
 
 fn without_leading_wrapper(text: &str) -> Option<&str> {
     let tag = text.strip_prefix('<')?;
-    let name = &tag[..tag.find(['>', ' ', '\n'])?];
+    let near = &tag[..tag.floor_char_boundary(LONGEST_NAME)];
+    let name = &near[..near.find(['>', ' ', '\n'])?];
     WRAPPERS
         .contains(&name)
         .then(|| tag.split_once(&format!("</{name}>")).map_or("", |split| split.1))

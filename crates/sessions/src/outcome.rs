@@ -3,6 +3,7 @@
 //! Most agents report "success" for any command that ran, and put the rest in prose.
 
 use crate::Exit;
+use crate::injected::element;
 use crate::json::Raw;
 use crate::step::{Outcome, Reply};
 
@@ -11,6 +12,7 @@ const REFUSALS: &[&str] = &[
     "The user rejected",
     "The user denied this operation",
     "The user doesn't want to",
+    "Permission for this tool use was denied",
     "The user chose to skip",
     "The user dismissed this question",
     "User denied execution",
@@ -28,6 +30,7 @@ const AFTER_FEEDBACK: &[&str] = &[
     "\n\nThe plan is stored at",
     "\n\nNote: The user's next message",
     "The user wants to clarify these questions",
+    "<system-reminder>",
 ];
 /// Openings of a result that mean that the harness did not run the call.
 const NOT_RUN: &[&str] = &[
@@ -105,18 +108,22 @@ fn stated(line: &str) -> Option<Exit> {
 pub(crate) fn prevented(text: &str) -> Option<Reply> {
     let text = text.trim_start().trim_start_matches("Error: ");
     let text = text.trim_start_matches("[Operation Cancelled] ").trim_start_matches("Reason: ");
-    let opens_with = |openings: &[&str]| openings.iter().any(|opening| text.starts_with(opening));
-    if opens_with(NOT_RUN) {
+    if NOT_RUN.iter().any(|opening| text.starts_with(opening)) {
         return Some(Reply::new("", Outcome::NotRun));
     }
-    opens_with(REFUSALS).then(|| {
-        let feedback = FEEDBACK.iter().find_map(|mark| text.split_once(mark));
-        let feedback = feedback.map_or("", |split| split.1).trim();
-        let end = AFTER_FEEDBACK.iter().filter_map(|mark| feedback.find(mark)).min();
-        let end = end.unwrap_or(feedback.len());
-        let feedback = crate::injected::element(feedback, "feedback").unwrap_or(&feedback[..end]);
-        Reply::new(feedback, Outcome::Refused)
-    })
+    refusal(text)
+}
+
+/// The reply for a call that the user refused, with their own words, if the text says so.
+pub(crate) fn refusal(text: &str) -> Option<Reply> {
+    REFUSALS.iter().find(|opening| text.starts_with(**opening))?;
+    let feedback = FEEDBACK.iter().filter_map(|mark| text.split_once(mark));
+    // The first mark is the harness's, and a later one is the user's own text.
+    let feedback = feedback.min_by_key(|split| split.0.len()).map_or("", |split| split.1);
+    let end = AFTER_FEEDBACK.iter().filter_map(|mark| feedback.find(mark)).min();
+    let feedback = feedback[..end.unwrap_or(feedback.len())].trim();
+    let wrapped = element(feedback, "feedback").filter(|_| feedback.starts_with("<feedback>"));
+    Some(Reply::new(wrapped.unwrap_or(feedback), Outcome::Refused))
 }
 
 /// The user's answers, each with its question. Questions that they skipped are left out.

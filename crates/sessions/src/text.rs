@@ -85,3 +85,23 @@ impl<'a> Passage<'a> {
 pub(crate) fn is_blank(line: &str) -> bool {
     matches!(line.trim(), "" | "---" | "***" | "* * *")
 }
+
+/// Read tools put a number before each line, followed by a tab, an arrow or the like.
+pub(crate) fn without_line_numbers(text: &str) -> String {
+    let mut expected = None;
+    let lines = text.lines().map(|line| {
+        let numbered = line.trim_start_matches(' ');
+        let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
+        let number = numbered[..numbered.len() - rest.len()].parse::<u64>().ok();
+        let content =
+            ["\t", "→", ": ", "| ", " | "].iter().find_map(|mark| rest.strip_prefix(mark));
+        match (number, content.or(matches!(rest, "" | ":" | "|").then_some(""))) {
+            (Some(number), Some(content)) if expected.is_none_or(|expected| expected == number) => {
+                expected = number.checked_add(1);
+                content
+            }
+            _ => line,
+        }
+    });
+    lines.collect::<Vec<_>>().join("\n")
+}

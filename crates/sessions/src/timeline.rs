@@ -1,14 +1,16 @@
-//! Pairs calls with their replies, follows background jobs, and so turns steps into events.
+//! Pairs calls with their replies, and so turns steps into events.
 
+mod jobs;
+mod pending;
 mod todos;
-
-use std::collections::VecDeque;
 
 use rustc_hash::FxHashMap;
 
 use crate::outcome::flagged;
-use crate::step::{Call, Entry, Key, Outcome, Reply, Step, bound};
+use crate::step::{Call, Entry, Outcome, Reply, Step};
+use crate::text::without_line_numbers;
 use crate::{Change, Command, Event, Exit, Output, Position, Todo, What};
+use pending::{Pending, Waiting};
 use todos::Todos;
 
 /// The reads whose content is kept, in case one of them is a handoff.
@@ -27,20 +29,12 @@ pub(crate) fn assemble(entries: Vec<Entry>) -> (Vec<Event>, Vec<Todo>) {
 
 type Place = Entry<()>;
 
-/// A call that waits for its reply, and the slots that it took.
-struct Pending {
-    slots: std::ops::Range<usize>,
-    /// The call, if its events do not already say everything about it.
-    call: Option<Call>,
-    at: Position,
-}
-
 #[derive(Default)]
 struct Timeline {
     /// A slot is emptied when its call turns out not to have happened.
     slots: Vec<Option<Event>>,
-    /// Ids are not always unique, so calls with the same one are answered in order.
-    pending: FxHashMap<Key, VecDeque<Pending>>,
+    waiting: Waiting,
+    /// The slot of the command that started each background job.
     jobs: FxHashMap<String, usize>,
     todos: Todos,
     reads: usize,
@@ -54,28 +48,22 @@ impl Timeline {
             }
             Step::Event(what) => {
                 if matches!(what, What::Prompt { mid_turn: false, .. }) {
-                    let slots = &self.slots;
-                    let is_delegated = |call: &Pending| {
-                        slots[call.slots.clone()].iter().flatten().any(|e| e.delegated)
-                    };
-                    self.pending.retain(|_, calls| {
-                        calls.len() < RECENT_CALLS && calls.iter().any(is_delegated)
-                    });
+                    self.waiting.end_turn();
                 }
                 self.push(place, what);
             }
             Step::Call(key, call) => {
                 let pending = self.start(place, call);
-                self.pending.entry(key).or_default().push_back(pending);
+                self.waiting.add(place, key, pending);
             }
             Step::Reply(key, reply) => {
-                if let Some(pending) = self.take(key) {
+                if let Some(pending) = self.waiting.take(place, key) {
                     self.settle(place, pending, reply);
                 }
             }
             Step::Observed(key, observed) => {
                 let (call, reply) = *observed;
-                let pending = match (self.take(key), &call) {
+                let pending = match (self.waiting.take(place, key), &call) {
                     // The harness knows the real paths, and which files are new.
                     (Some(pending), Call::Edit(_)) => {
                         self.slots[pending.slots].fill(None);
@@ -95,15 +83,6 @@ impl Timeline {
 
     fn push(&mut self, place: &Place, what: What) {
         self.slots.push(Some(Event { at: place.at, delegated: place.delegated, what }));
-    }
-
-    fn take(&mut self, key: Key) -> Option<Pending> {
-        let mut calls = self.pending.remove(&key)?;
-        let oldest = calls.pop_front();
-        if !calls.is_empty() {
-            self.pending.insert(key, calls);
-        }
-        oldest
     }
 
     fn command(&mut self, slot: usize) -> Option<&mut Command> {
@@ -254,8 +233,8 @@ impl Timeline {
                 What::Command(command) if has_ended(command) => {}
                 What::Command(command) => {
                     let output = command.output.insert(output());
-                    job_file =
-                        job_in(&command.script, &self.jobs).map(|job| (job, output.text.clone()));
+                    job_file = jobs::named_in(&command.script, &self.jobs)
+                        .map(|job| (job, output.text.clone()));
                     if let Outcome::Started(job) = &reply.outcome {
                         self.jobs.insert(job.to_string(), slot);
                     }
@@ -270,7 +249,7 @@ impl Timeline {
                 }
                 What::Read { path, text } if worked => {
                     self.reads += 1;
-                    if let Some(job) = job_in(path, &self.jobs) {
+                    if let Some(job) = jobs::named_in(path, &self.jobs) {
                         job_file = Some((job, without_line_numbers(&reply.text)));
                     } else if self.reads <= OPENING_READS {
                         *text = Some(without_line_numbers(&reply.text));
@@ -282,27 +261,6 @@ impl Timeline {
         }
         if let Some((job, text)) = job_file {
             self.update_job(place, &job, Reply::ended(text, Exit::Running));
-        }
-    }
-
-    fn update_job(&mut self, place: &Place, job: &str, reply: Reply) {
-        let Some(slot) = self.jobs.get(job).copied() else { return };
-        let Some(Command { output: Some(output), .. }) = self.command(slot) else { return };
-        let exit = exit_of(&reply.outcome);
-        let ends_it = output.exit == Exit::Running && !matches!(exit, Exit::Running | Exit::Failed);
-        let is_news = !reply.text.trim().is_empty()
-            && exit != Exit::Failed
-            && !output.text.ends_with(&reply.text);
-        if ends_it {
-            output.exit = exit;
-        }
-        if is_news {
-            let separator =
-                if output.text.is_empty() || output.text.ends_with('\n') { "" } else { "\n" };
-            output.text = bound(std::mem::take(&mut output.text) + separator + &reply.text);
-        }
-        if ends_it || is_news {
-            output.at = place.at;
         }
     }
 
@@ -334,30 +292,4 @@ fn exit_of(outcome: &Outcome) -> Exit {
         Outcome::NotRun | Outcome::Refused => Exit::Failed,
         Outcome::CreatedFile | Outcome::CreatedTodo(_) | Outcome::Answered(_) => Exit::Code(0),
     }
-}
-
-/// The job whose output file, `ID.output`, a path or a command names.
-fn job_in(text: &str, jobs: &FxHashMap<String, usize>) -> Option<String> {
-    let job = text.split_once(".output")?.0.rsplit(['/', '\\']).next()?;
-    jobs.contains_key(job).then(|| job.to_owned())
-}
-
-/// Read tools put a number before each line, followed by a tab, an arrow or the like.
-fn without_line_numbers(text: &str) -> String {
-    let mut expected = None;
-    let lines = text.lines().map(|line| {
-        let numbered = line.trim_start_matches(' ');
-        let rest = numbered.trim_start_matches(|c: char| c.is_ascii_digit());
-        let number = numbered[..numbered.len() - rest.len()].parse::<u64>().ok();
-        let content =
-            ["\t", "→", ": ", "| ", " | "].iter().find_map(|mark| rest.strip_prefix(mark));
-        match (number, content.or(matches!(rest, "" | ":" | "|").then_some(""))) {
-            (Some(number), Some(content)) if expected.is_none_or(|expected| expected == number) => {
-                expected = number.checked_add(1);
-                content
-            }
-            _ => line,
-        }
-    });
-    lines.collect::<Vec<_>>().join("\n")
 }

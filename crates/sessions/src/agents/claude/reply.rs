@@ -1,19 +1,10 @@
 //! A `tool_result` block: an exit code, a refusal, an answer or a background job, all as prose.
 
-use crate::Exit;
 use crate::injected::element;
 use crate::json::Raw;
 use crate::step::{Outcome, Reply};
+use crate::{Exit, outcome};
 
-const REFUSALS: [&str; 2] = ["The user doesn't want to", "Permission for this tool use was denied"];
-const FEEDBACK: [&str; 2] =
-    ["the user said:", "The user provided the following reason for the rejection:"];
-/// What the harness writes in place of feedback, or after it.
-const BOILERPLATE: [&str; 3] = [
-    "The user wants to clarify these questions",
-    "\n\nNote: The user's next message",
-    "<system-reminder>",
-];
 const BACKGROUND: [&str; 3] = [
     "Command running in background with ID: ",
     "Command was manually backgrounded by user with ID: ",
@@ -46,11 +37,8 @@ pub(super) fn read(
 }
 
 fn failure(text: String) -> Reply {
-    if REFUSALS.iter().any(|refusal| text.starts_with(refusal)) {
-        let feedback =
-            FEEDBACK.iter().find_map(|mark| text.split_once(mark)).map_or("", |split| split.1);
-        let end = BOILERPLATE.iter().filter_map(|mark| feedback.find(mark)).min();
-        return Reply::new(feedback[..end.unwrap_or(feedback.len())].trim(), Outcome::Refused);
+    if let Some(refusal) = outcome::refusal(&text) {
+        return refusal;
     }
     if let Some(rest) = text.trim_start_matches("Error: ").strip_prefix("Exit code ") {
         let (code, output) = rest.split_once('\n').unwrap_or((rest, ""));

@@ -1,5 +1,7 @@
 //! VS Code's `.jsonl`: a chat's first state, and then changes to it.
 
+use std::collections::BTreeMap;
+
 use crate::json::Raw;
 use crate::{Error, Input};
 
@@ -9,7 +11,7 @@ const DEEPEST: usize = 32;
 /// A JSON value that is taken apart only as far as changes reach into it.
 enum Node<'a> {
     Whole(Raw<'a>),
-    Object(Vec<(String, Node<'a>)>),
+    Object(BTreeMap<String, Node<'a>>),
     Array(Vec<Node<'a>>),
 }
 
@@ -53,12 +55,7 @@ impl<'a> Node<'a> {
             );
         }
         let Node::Object(members) = self else { return None };
-        let key = step.text();
-        let at = members.iter().position(|member| member.0 == key).unwrap_or_else(|| {
-            members.push((key.into_owned(), Node::Whole(Raw::default())));
-            members.len() - 1
-        });
-        Some(&mut members[at].1)
+        Some(members.entry(step.string()).or_insert(Node::Whole(Raw::default())))
     }
 
     fn write(&self, json: &mut String) {
