@@ -8,6 +8,7 @@ use std::path::Path;
 use anyhow::{Context, bail};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 use passdown_packet::archive::{Archive, UNPACKED_LIMIT};
+use tempfile::TempPath;
 
 use crate::terminal;
 
@@ -102,9 +103,46 @@ fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
     let folder = path.parent().unwrap_or(&path);
     // The temporary name is of no use to the user, so only the kind of its error is kept.
-    let file = tempfile::Builder::new().prefix(".passdown-").tempfile_in(folder);
-    let mut file = file.map_err(|error| io::Error::from(error.kind()))?;
-    file.as_file_mut().write_all(bytes)?;
-    file.as_file().sync_all()?;
-    file.persist(&path).map(drop).map_err(|error| error.error)
+    let whole = unnamed(folder, bytes).unwrap_or_else(|| named(folder, bytes));
+    let whole = whole.map_err(|error| io::Error::from(error.kind()))?;
+    whole.persist(&path).map_err(|error| error.error)
+}
+
+fn temporary() -> tempfile::Builder<'static, 'static> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix(".passdown-");
+    builder
+}
+
+fn fill(mut file: &File, bytes: &[u8]) -> io::Result<()> {
+    file.write_all(bytes)?;
+    file.sync_all()
+}
+
+/// A whole temporary file. A kill while it is written leaves it behind.
+fn named(folder: &Path, bytes: &[u8]) -> io::Result<TempPath> {
+    let file = temporary().tempfile_in(folder)?;
+    fill(file.as_file(), bytes).map(|()| file.into_temp_path())
+}
+
+/// A temporary file that gets its name only once it is whole, if the file system can do that.
+#[cfg(target_os = "linux")]
+fn unnamed(folder: &Path, bytes: &[u8]) -> Option<io::Result<TempPath>> {
+    use std::os::fd::AsRawFd;
+
+    use rustix::fs::{AtFlags, CWD, Mode, OFlags, linkat, open};
+
+    let flags = OFlags::TMPFILE | OFlags::WRONLY | OFlags::CLOEXEC;
+    let file = File::from(open(folder, flags, Mode::RUSR | Mode::WUSR).ok()?);
+    if let Err(error) = fill(&file, bytes) {
+        return Some(Err(error));
+    }
+    let own = format!("/proc/self/fd/{}", file.as_raw_fd());
+    let link = |name: &Path| Ok(linkat(CWD, &own, CWD, name, AtFlags::SYMLINK_FOLLOW)?);
+    temporary().make_in(folder, link).ok().map(|linked| Ok(linked.into_temp_path()))
+}
+
+#[cfg(not(target_os = "linux"))]
+fn unnamed(_folder: &Path, _bytes: &[u8]) -> Option<io::Result<TempPath>> {
+    None
 }

@@ -6,7 +6,7 @@ mod tests;
 
 use std::cmp::Reverse;
 use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
@@ -184,18 +184,17 @@ pub(crate) fn candidates(directory: &Path) -> Vec<PathBuf> {
 /// Creates `.passdown/` in a directory. The folder ignores itself in Git.
 pub(crate) fn folder(directory: &Path) -> anyhow::Result<PathBuf> {
     let folder = directory.join(FOLDER);
-    let create = || -> io::Result<()> {
-        let unless_there = |error: io::Error| match error.kind() {
-            io::ErrorKind::AlreadyExists => Ok(()),
-            _ => Err(error),
-        };
-        fs::create_dir(&folder).or_else(unless_there)?;
-        let ignore = File::create_new(folder.join(".gitignore"));
-        ignore.and_then(|mut file| file.write_all(b"*\n")).or_else(unless_there)
-    };
-    create().with_context(|| {
-        format!("cannot create {}; check that the directory is writable", folder.display())
-    })?;
+    if let Err(error) = fs::create_dir(&folder)
+        && error.kind() != io::ErrorKind::AlreadyExists
+    {
+        let next = "check that the directory is writable and has room";
+        return Err(error).context(format!("cannot create {}; {next}", folder.display()));
+    }
+    // An empty one that a full disk left behind would let every later packet into Git.
+    let ignore = folder.join(".gitignore");
+    if ignore.symlink_metadata().is_err() {
+        files::write_private(&ignore, b"*\n")?;
+    }
     Ok(folder)
 }
 
