@@ -5,4 +5,5 @@ mod builder;
 mod distill;
 mod manual;
 mod readers;
+mod robust;
 mod sandbox;

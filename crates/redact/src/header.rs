@@ -81,17 +81,27 @@ pub(crate) fn cookies(text: &[u8], start: usize) -> Option<Secret> {
         }
         at = skip_blanks(text, end + 1);
         // Giving up on a long harmless list keeps it from being read once for each cookie in it.
-        if !has_secret && at - start > 256 || is_line_end(&text[at..]) {
+        // So does leaving the rest to a header that starts inside this value.
+        let is_handed_on = || ends_with(&text[..from - 1], "cookie") && starts_pair(value);
+        if !has_secret && (at - start > 256 || is_handed_on()) || is_line_end(&text[at..]) {
             break;
         }
     }
     has_secret.then_some(Secret { range: start..end, kind: "cookie" })
 }
 
+fn starts_pair(text: &[u8]) -> bool {
+    let name = run(text, is_word);
+    name > 0 && text.get(name) == Some(&b'=')
+}
+
 fn cookie_length(text: &[u8]) -> usize {
     let is_value = |b: u8| b.is_ascii_graphic() && !b"\"'`;\\".contains(&b);
     let opening = usize::from(text.starts_with(b"\""));
     let sample = run(&text[opening..text.len().min(opening + SAMPLE)], is_value);
+    if opening == 0 && sample < SAMPLE {
+        return sample;
+    }
     if shape::is_placeholder(&text[opening..opening + sample]) {
         return if opening == 0 { sample } else { 0 };
     }

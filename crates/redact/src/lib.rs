@@ -23,12 +23,15 @@ mod private_key;
 mod prose;
 mod scan;
 mod shape;
+mod torn;
 mod url;
 mod value;
 mod vendor;
 
 use std::borrow::Cow;
 use std::ops::Range;
+
+pub use torn::redact_torn_end;
 
 /// Real text settles in two passes: one that replaces and one that finds nothing. The cap keeps
 /// the time linear on text built so that each replacement uncovers another.

@@ -230,3 +230,25 @@ fn repetition_is_not_slow() {
     }
     assert!(started.elapsed().as_secs() < 20);
 }
+
+#[test]
+fn a_torn_end_loses_half_a_secret_and_no_ordinary_word() {
+    for (torn, clean) in [
+        ("use AKIAQ7Z2", "use [REDACTED:aws-key]"),
+        ("redis://:hunt", "redis://:[REDACTED:password]"),
+        (r#"password = "correct horse ba"#, r#"password = "[REDACTED:password]"#),
+    ] {
+        assert_eq!(passdown_redact::redact_torn_end(torn), clean);
+    }
+    for whole in [
+        "the token is expired",
+        "What is the password?",
+        "see https://example.com",
+        "open http://localhost:3000",
+        "rename secret_key",
+        "install sk-learn",
+        "password=[REDACTED:password]",
+    ] {
+        assert_eq!(passdown_redact::redact_torn_end(whole), whole);
+    }
+}

@@ -1,5 +1,8 @@
 //! Files that are read whole: text, and sessions that are one JSON document.
 
+use std::borrow::Cow;
+
+use passdown_redact::redact_torn_end;
 use serde::de::IgnoredAny;
 
 use crate::json::{Object, Raw};
@@ -32,11 +35,20 @@ impl Input {
                 let tail = decode(&self.tail(GLANCE)?);
                 let tail = tail.split_once('\n').map_or("", |split| split.1);
                 // The closing tag ends any block that the cut left open.
-                format!("{}\n</tool-use>\n{tail}", decode(&self.head(GLANCE as usize)?))
+                let head = decode(&self.head(GLANCE as usize)?);
+                format!("{}\n</tool-use>\n{tail}", redact_torn_end(&head))
             }
             _ => self.whole()?,
         };
-        Ok(self.text.get_or_init(|| text::plain(&text)))
+        let mut text = text::plain(&text);
+        text.truncate(text.trim_end_matches('\0').len());
+        // Text has no closing mark, so a last line with no end may be torn. Whole JSON has one.
+        if !text.ends_with(['\n', '}'])
+            && let Cow::Owned(redacted) = redact_torn_end(&text)
+        {
+            text = redacted;
+        }
+        Ok(self.text.get_or_init(|| text))
     }
 
     /// The file as one JSON value. For a listing, the middle of its messages is left out.
@@ -113,7 +125,7 @@ fn decode(bytes: &[u8]) -> String {
     }
 }
 
-fn check(json: &str) -> serde_json::Result<()> {
+pub(crate) fn check(json: &str) -> serde_json::Result<()> {
     serde_json::from_str::<IgnoredAny>(json).map(drop)
 }
 
@@ -132,6 +144,13 @@ pub(crate) fn start(text: &str) -> Option<usize> {
             || (!rest.trim().is_empty() && check(line).is_ok())
     });
     (!is_lines).then_some(start)
+}
+
+/// Whether a file that no reader claims is JSON that nests past the limit. In a session, what lies
+/// that deep is stepped over without recursion, and so needs no refusal.
+pub(crate) fn is_too_deep(opening: &str) -> bool {
+    serde_json::from_str::<serde_json::Value>(opening)
+        .is_err_and(|error| error.to_string().starts_with("recursion limit"))
 }
 
 /// The root object, or the first object of the root array.

@@ -1,6 +1,7 @@
 //! Why a session could not be read.
 
 use std::io;
+use std::path::PathBuf;
 
 use crate::Agent;
 
@@ -43,6 +44,46 @@ pub enum Error {
     TooLarge {
         /// The input.
         name: String,
+    },
+    /// A file that must be read whole does not fit in memory.
+    #[error(
+        "{name} must be read whole, and there is not enough memory; export fewer conversations"
+    )]
+    Memory {
+        /// The input.
+        name: String,
+    },
+    /// Nothing could be taken out of a compressed file.
+    #[error("{name} is damaged and cannot be unpacked; copy or export it again")]
+    Unpack {
+        /// The input.
+        name: String,
+        /// The cause.
+        source: io::Error,
+    },
+    /// A compressed file grows more than any session does.
+    #[error(
+        "{name} unpacks to over the limit of 1,000 times its size; if it is a session, unpack it with `zstd -d` first"
+    )]
+    Inflated {
+        /// The input.
+        name: String,
+    },
+    /// A JSON document nests deeper than any session does.
+    #[error("{name} nests past the limit of 128 levels of JSON; name a session file instead")]
+    TooDeep {
+        /// The input.
+        name: String,
+    },
+    /// A stream or a packed file could not be copied.
+    #[error("cannot keep a temporary copy of {name} in {}; make room there, or set TMPDIR to another folder", folder.display())]
+    Temporary {
+        /// The input.
+        name: String,
+        /// The system's temporary folder.
+        folder: PathBuf,
+        /// The cause.
+        source: io::Error,
     },
     /// A JSON document does not parse.
     #[error("{name} is not valid JSON; export it again, or mend it at the place named")]

@@ -10,7 +10,10 @@ use std::sync::OnceLock;
 
 use crate::document::Document;
 use crate::lines::Extent;
-use crate::{Agent, Error, Session, What};
+use crate::{Agent, Environment, Error, Session, What};
+
+/// A stream below this size stays in memory, and so is read even when the disk is full.
+const SHORT_STREAM: u64 = 1 << 20;
 
 /// Where a session is stored.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,6 +63,8 @@ pub struct Input {
     pub(crate) magic: Vec<u8>,
     /// The id of the session to read, if the file holds several.
     pub(crate) key: Option<String>,
+    /// Where to look for a project that the store knows only by a hash or a slug.
+    pub(crate) directory: Option<PathBuf>,
     pub(crate) text: OnceLock<String>,
     pub(crate) document: OnceLock<Document>,
     bytes: Bytes,
@@ -84,13 +89,31 @@ impl Input {
         input.unpack().map(|()| input)
     }
 
-    /// Copies a stream to an unnamed temporary file, since history is settled only at its end.
+    /// Keeps a stream whole, since history is settled only at its end. A long or packed one goes
+    /// to an unnamed temporary file.
     pub fn from_stream(name: &str, mut stream: impl Read) -> Result<Input, Error> {
-        let spooled = unpack::spool(|copy| io::copy(&mut stream, copy).map(drop));
-        let (file, length, outcome) = spooled.map_err(Error::io(name))?;
+        let mut head = Vec::new();
+        stream.by_ref().take(SHORT_STREAM).read_to_end(&mut head).map_err(Error::io(name))?;
+        let length = head.len() as u64;
+        if length < SHORT_STREAM && !unpack::is_packed(&head) {
+            let mut input = Input::new(name.to_owned(), None, Bytes::Memory(head), length);
+            return input.unpack().map(|()| input);
+        }
+        // A terminal that has ended its input would wait to end it again.
+        let rest = stream.take(if length < SHORT_STREAM { 0 } else { u64::MAX });
+        let mut stream = head.as_slice().chain(rest);
+        let (file, length, outcome) =
+            unpack::spool(name, |copy| io::copy(&mut stream, copy).map(drop))?;
         outcome.map_err(Error::io(name))?;
         let mut input = Input::new(name.to_owned(), None, Bytes::File(file), length);
         input.unpack().map(|()| input)
+    }
+
+    /// Some stores keep only a hash or a slug of a session's directory. It is then recognised if
+    /// it is the environment's working directory, or one above that.
+    #[must_use]
+    pub fn within(self, environment: &Environment) -> Input {
+        Input { directory: environment.directory().map(Path::to_owned), ..self }
     }
 
     /// Other content under this input's name.
@@ -98,6 +121,7 @@ impl Input {
         let (name, location, length) = (self.name.clone(), self.location.clone(), bytes.len());
         Input {
             extent: self.extent,
+            directory: self.directory.clone(),
             ..Input::new(name, location, Bytes::Memory(bytes), length as u64)
         }
     }
@@ -111,6 +135,7 @@ impl Input {
             extent: Extent::Whole,
             warnings: Vec::new(),
             magic: Vec::new(),
+            directory: None,
             text: OnceLock::new(),
             document: OnceLock::new(),
             bytes,
@@ -153,7 +178,10 @@ impl Input {
 
     /// The first bytes, or fewer if the input is shorter.
     pub(crate) fn head(&self, count: usize) -> Result<Vec<u8>, Error> {
-        let mut head = vec![0; count.min(usize::try_from(self.length).unwrap_or(count))];
+        let count = count.min(usize::try_from(self.length).unwrap_or(count));
+        let mut head = Vec::new();
+        head.try_reserve_exact(count).map_err(|_| Error::Memory { name: self.name.clone() })?;
+        head.resize(count, 0);
         let read = self.read_at(0, &mut head).map_err(Error::io(&self.name))?;
         head.truncate(read);
         Ok(head)

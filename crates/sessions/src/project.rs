@@ -3,6 +3,8 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
+use crate::Input;
+
 /// A directory, together with the other checkouts of its repository.
 #[derive(Clone, Debug)]
 pub struct Project {
@@ -50,9 +52,9 @@ pub(crate) fn holding(file: &Path) -> Option<String> {
     Some(file.ancestors().take(3).find(own)?.parent()?.to_str()?.to_owned())
 }
 
-/// The current directory or one above it, for a store that keeps only a hash or a slug of its own.
-pub(crate) fn recognise(is_it: impl Fn(&str) -> bool) -> Option<String> {
-    let here = std::env::current_dir().ok()?;
+/// The working directory or one above it, for a store that keeps only a hash or a slug of its own.
+pub(crate) fn recognise(input: &Input, is_it: impl Fn(&str) -> bool) -> Option<String> {
+    let here = input.directory.as_ref()?;
     here.ancestors().filter_map(Path::to_str).find(|path| is_it(path)).map(str::to_owned)
 }
 

@@ -1,14 +1,16 @@
 //! The original records of a session, for looking up what a handoff left out.
 
+use std::borrow::Cow;
 use std::fmt::Write;
 
+use passdown_redact::redact_torn_end;
 use rustc_hash::FxHashSet;
 
 use crate::format::Body;
 use crate::json::Raw;
 use crate::lines::block::{self, Line};
 use crate::lines::repair;
-use crate::{Error, Input};
+use crate::{Error, Input, document};
 
 /// Members that serve the agent's own bookkeeping, or repeat another member.
 const BOOKKEEPING: &[&str] = &[
@@ -61,8 +63,10 @@ const BOOKKEEPING: &[&str] = &[
 ];
 /// JSON may nest this deep before the rest of a record is shown as it is.
 const DEEPEST: usize = 128;
+/// A line with more tears than this is not a torn record, and is not worth the time.
+const MOST_TEARS: usize = 64;
 
-/// One original record. Nothing in it is redacted.
+/// One original record. Nothing in it is redacted, except half a secret where it is torn.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
 pub struct Record<'a> {
@@ -151,12 +155,35 @@ impl Input {
                 Line::Bytes(bytes) => String::from_utf8_lossy(bytes),
                 Line::TooLong => "(over the limit of 128 MiB for one record)".into(),
             };
-            visit(Record { line, last_line: line, raw: &raw })
+            visit(Record { line, last_line: line, raw: &without_half_secrets(&raw) })
         };
         block::for_each_line(self, 0..self.length, &mut Vec::new(), each)
             .map_err(Error::io(&self.name))?;
         Ok(line)
     }
+}
+
+/// A line tears at its end, at NULs, or where a writer that restarted began its next record. Only
+/// the reader can see those places, and half a secret before one would pass for ordinary text.
+fn without_half_secrets(line: &str) -> Cow<'_, str> {
+    let bytes = line.as_bytes();
+    let is_tear = |at: &usize| match bytes[at - 1..] {
+        [before, 0, ..] => before != 0,
+        [before, b'{', b'"', ..] => !b":[, \0".contains(&before),
+        _ => false,
+    };
+    let mut tears = memchr::memchr2_iter(0, b'{', bytes)
+        .filter(|at| *at > 0)
+        .filter(is_tear)
+        .take(MOST_TEARS)
+        .peekable();
+    if tears.peek().is_none() && line.trim_end().ends_with('}') || document::check(line).is_ok() {
+        return Cow::Borrowed(line);
+    }
+    let mut start = 0;
+    let pieces =
+        tears.chain([line.len()]).map(|end| &line[std::mem::replace(&mut start, end)..end]);
+    Cow::Owned(pieces.map(redact_torn_end).collect())
 }
 
 /// In text, a record runs from one line that an event cites to the next.

@@ -57,6 +57,13 @@ impl Listing {
         })
     }
 
+    /// Opens the session, in the directory that it was listed with.
+    pub fn open(&self) -> Result<Input, Error> {
+        let mut input = Input::open(&self.location)?;
+        input.directory = self.cwd.as_ref().map(PathBuf::from);
+        Ok(input)
+    }
+
     /// Whether the session started or ended in this project.
     pub fn is_in(&self, project: &Project) -> bool {
         [&self.cwd, &self.first_cwd].into_iter().flatten().any(|cwd| project.contains(cwd))
@@ -109,7 +116,7 @@ impl Catalog {
             found.locations.retain(&wanted);
             catalog.warnings.append(&mut found.warnings);
             for glance in parallel::map(&found.locations, |(), location| {
-                glance(agent, location, &found.names)
+                glance(environment, agent, location, &found.names)
             }) {
                 match glance {
                     Ok(listings) => catalog.sessions.extend(listings),
@@ -140,11 +147,12 @@ impl Catalog {
 }
 
 fn glance(
+    environment: &Environment,
     agent: Agent,
     location: &Location,
     names: &HashMap<String, String>,
 ) -> Result<Vec<Listing>, Error> {
-    let mut input = Input::open(location)?;
+    let mut input = Input::open(location)?.within(environment);
     input.extent = Extent::Ends;
     let layout = input.layout(Some(agent))?;
     if layout.format.is_some_and(|format| format.sessions.is_some()) {

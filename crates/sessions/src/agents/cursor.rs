@@ -80,7 +80,7 @@ fn read(input: &Input) -> Result<Draft, Error> {
     let transcripts = folders.take(3).find(|folder| folder.ends_with(TRANSCRIPTS));
     if let (Some(path), Some(project)) = (input.path(), transcripts.and_then(Path::parent)) {
         draft.facts.id = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
-        draft.facts.saw_cwd(&directory(project).unwrap_or_default());
+        draft.facts.saw_cwd(&directory(input, project).unwrap_or_default());
         if input.extent == Extent::Whole && path.parent() != transcripts {
             let mut found = Found::default();
             found.add_files(&path.with_file_name("subagents"), 1, is_transcript);
@@ -93,7 +93,7 @@ fn read(input: &Input) -> Result<Draft, Error> {
 }
 
 /// The folder's name is the directory with dashes in it, which can be recognised but not decoded.
-fn directory(project: &Path) -> Option<String> {
+fn directory(input: &Input, project: &Path) -> Option<String> {
     let trust = fs::read_to_string(project.join(".workspace-trusted")).unwrap_or_default();
     let trusted = Some(Raw::new(&trust).at(&["workspacePath"]).string());
     let words = |path: &str| {
@@ -104,7 +104,7 @@ fn directory(project: &Path) -> Option<String> {
     let name = words(project.file_name()?.to_str()?);
     trusted
         .filter(|path| !path.is_empty())
-        .or_else(|| project::recognise(|path| words(path) == name))
+        .or_else(|| project::recognise(input, |path| words(path) == name))
 }
 
 /// Reads a line of a transcript, or a bubble from the database.

@@ -102,7 +102,7 @@ fn directory(input: &Input, header: &Object<'_>) -> Option<String> {
         digest == name || digest == hash
     };
     let listed = known.0.iter().find(|(path, slug)| slug.text() == name || is_it(path));
-    listed.map(|(path, _)| path.to_string()).or_else(|| project::recognise(is_it))
+    listed.map(|(path, _)| path.to_string()).or_else(|| project::recognise(input, is_it))
 }
 
 fn parse(line: &str, sink: &mut Sink<Change>) -> serde_json::Result<()> {

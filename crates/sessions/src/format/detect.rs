@@ -94,13 +94,16 @@ impl Input {
         }
         let failure = match document::start(opening).map(|_| self.document_layout(candidates)) {
             Some(Ok(Some(layout))) => return Ok(layout),
-            Some(Err(error @ Error::TooLarge { .. })) => return Err(error),
+            Some(Err(error @ (Error::TooLarge { .. } | Error::Memory { .. }))) => {
+                return Err(error);
+            }
             Some(Err(error)) if self.extent == Extent::Whole => Some(error),
             _ => None,
         };
         let name = self.name.clone();
         match (self.claim_lines(candidates.agents(), Damage::IsSkipped)?, failure, only) {
             (Some(agent), ..) => Ok(lines(agent)),
+            _ if document::is_too_deep(opening) => Err(Error::TooDeep { name }),
             (_, Some(error), _) => Err(error),
             (.., Some(agent)) => Ok(candidates.named(is_text).unwrap_or(lines(agent))),
             _ if opening.trim().is_empty() => Err(Error::Empty { name }),

@@ -11,12 +11,23 @@ use crate::{Error, document};
 const ZSTD_MAGIC: &[u8] = &[0x28, 0xb5, 0x2f, 0xfd];
 const ZIP_MAGIC: &[u8] = b"PK\x03\x04";
 const MAGIC_LENGTH: usize = 24;
+/// A session has no size limit, but zstd can grow 30,000-fold and so fill the disk.
+const MOST_GROWTH: u64 = 1000;
+/// Up to this size, any growth is harmless.
+const ALWAYS_UNPACKED: u64 = 256 << 20;
 
 impl Input {
     pub(super) fn unpack(&mut self) -> Result<(), Error> {
         self.magic = self.head(MAGIC_LENGTH)?;
         if self.magic.starts_with(ZSTD_MAGIC) {
-            self.rewrite(|file, copy| io::copy(&mut zstd::Decoder::new(file)?, copy).map(drop))?;
+            let limit = self.length.saturating_mul(MOST_GROWTH).max(ALWAYS_UNPACKED);
+            self.rewrite(|file, copy| {
+                io::copy(&mut zstd::Decoder::new(file)?.take(limit.saturating_add(1)), copy)
+                    .map(drop)
+            })?;
+            if self.length > limit {
+                return Err(Error::Inflated { name: self.name.clone() });
+            }
         } else if self.magic.starts_with(ZIP_MAGIC) {
             self.rewrite(conversations)?;
             if self.length > document::LIMIT {
@@ -38,11 +49,10 @@ impl Input {
     ) -> Result<(), Error> {
         let Bytes::File(file) = &mut self.bytes else { return Ok(()) };
         file.rewind().map_err(Error::io(&self.name))?;
-        let (copy, length, outcome) =
-            spool(|copy| convert(file, copy)).map_err(Error::io(&self.name))?;
+        let (copy, length, outcome) = spool(&self.name, |copy| convert(file, copy))?;
         match outcome {
-            Err(error) if length == 0 || error.kind() == io::ErrorKind::StorageFull => {
-                return Err(Error::io(&self.name)(error));
+            Err(source) if length == 0 => {
+                return Err(Error::Unpack { name: self.name.clone(), source });
             }
             Err(error) => self.warnings.push(format!("{}: read only in part: {error}", self.name)),
             Ok(()) => {}
@@ -53,17 +63,29 @@ impl Input {
     }
 }
 
+pub(super) fn is_packed(magic: &[u8]) -> bool {
+    magic.starts_with(ZSTD_MAGIC) || magic.starts_with(ZIP_MAGIC) || utf_16(magic).is_some()
+}
+
 /// Returns an unnamed temporary file, its length, and whether `write` got to its end.
 pub(super) fn spool(
+    name: &str,
     write: impl FnOnce(&mut File) -> io::Result<()>,
-) -> io::Result<(File, u64, io::Result<()>)> {
-    let mut file = tempfile::tempfile().map_err(|error| {
-        let folder = std::env::temp_dir();
-        io::Error::new(error.kind(), format!("no temporary file in {}: {error}", folder.display()))
-    })?;
-    let outcome = write(&mut file);
-    let length = file.metadata()?.len();
-    Ok((file, length, outcome))
+) -> Result<(File, u64, io::Result<()>), Error> {
+    use io::ErrorKind::{FileTooLarge, QuotaExceeded, StorageFull};
+    let no_room =
+        |source| Error::Temporary { name: name.to_owned(), folder: std::env::temp_dir(), source };
+    let mut file = tempfile::tempfile().map_err(no_room)?;
+    match write(&mut file) {
+        // Reading what did fit would pass an old part of the session off as its end.
+        Err(error) if matches!(error.kind(), StorageFull | QuotaExceeded | FileTooLarge) => {
+            Err(no_room(error))
+        }
+        outcome => {
+            let length = file.metadata().map_err(no_room)?.len();
+            Ok((file, length, outcome))
+        }
+    }
 }
 
 /// Copies a data export's `conversations.json`. The numbered parts of a large one become an

@@ -351,3 +351,27 @@ fn a_long_document_is_listed_from_its_two_ends() {
         catalog.sessions.iter().map(|session| (&*session.title, session.stopped)).collect();
     assert_eq!(listed, [("One", Stop::UsageLimit); 2]);
 }
+
+#[test]
+fn a_hashed_or_slugged_directory_is_recognised_from_the_environment() {
+    let home = tempfile::tempdir().unwrap();
+    let gemini = json!({"sessionId": "s", "projectHash": "dbea7844263c6ce66006e75f3148ea36ea4d8a72e5da9660fcf609b9195c3e92", "messages": [{"type": "user", "content": "One"}]});
+    let cursor = json!({"role": "user", "message": {"content": "One"}});
+    for (path, content) in [
+        (".gemini/tmp/old/chats/session-1.json", gemini),
+        (".cursor/projects/work-shop/agent-transcripts/c.jsonl", cursor),
+    ] {
+        let path = home.path().join(path);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(path, content.to_string()).unwrap();
+    }
+    let environment = Environment::new(Some(home.path().into()), []).in_directory("/work/shop/src");
+    let catalog = Catalog::load(&environment, None);
+    assert_eq!(catalog.sessions.len(), 2);
+    for listing in &catalog.sessions {
+        let named = Input::open(&listing.location).unwrap().within(&environment);
+        for input in [listing.open().unwrap(), named] {
+            assert_eq!(input.read(None).unwrap().cwd.as_deref(), Some("/work/shop"));
+        }
+    }
+}
