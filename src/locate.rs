@@ -130,8 +130,7 @@ impl Context {
         if let Some(own) = self.calling_session(from) {
             return Ok(Chosen { reason: Reason::Own, ..Chosen::listed(&own)? });
         }
-        let catalog = self.sessions_here(from);
-        catalog.warnings.iter().for_each(terminal::warn);
+        let catalog = warned(self.sessions_here(from));
         let Some(newest) = catalog.sessions.first() else { bail!(self.nothing_here(&catalog)) };
         Ok(Chosen { reason: Reason::Newest, ..Chosen::listed(newest)? })
     }
@@ -139,8 +138,7 @@ impl Context {
     /// The newest session here that is not the calling agent's own.
     fn open_other(&self, from: Option<Agent>) -> anyhow::Result<Chosen> {
         let own = self.calling_session(None);
-        let mut catalog = self.sessions_here(from);
-        catalog.warnings.iter().for_each(terminal::warn);
+        let mut catalog = warned(self.sessions_here(from));
         catalog.sessions.retain(|session| own.as_ref().is_none_or(|own| own.id != session.id));
         let Some(other) = catalog.sessions.first() else {
             bail!(
@@ -189,6 +187,12 @@ impl Context {
         let id = [short_id(&session.id), &session.id].into_iter().find(names_it);
         Some(id.map_or_else(|| location.to_string(), str::to_owned))
     }
+}
+
+/// Tells the user of the stores and files that could not be read.
+pub(crate) fn warned(catalog: Catalog) -> Catalog {
+    catalog.warnings.iter().for_each(terminal::warn);
+    catalog
 }
 
 /// The start of a UUID. A time-ordered one needs more, as its first digits change only by the minute.

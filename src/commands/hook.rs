@@ -77,7 +77,9 @@ pub(crate) fn run() {
     match answer {
         Ok(Some(reply)) => drop(terminal::data(format!("{reply}\n").as_bytes())),
         Ok(None) => {}
-        Err(error) => terminal::warn(format_args!("passdown hook did nothing: {error:#}")),
+        Err(error) => {
+            terminal::warn(format_args!("passdown hook did nothing: {}", terminal::explain(&error)))
+        }
     }
 }
 

@@ -7,7 +7,7 @@ use passdown_packet::{Redaction, clip};
 use passdown_sessions::{Agent, Catalog, Input, Listing};
 
 use crate::cli::values;
-use crate::locate::{Context, indented, short_id};
+use crate::locate::{Context, indented, short_id, warned};
 use crate::progress::Progress;
 use crate::row::{Row, age};
 use crate::{handoff, lookup, terminal};
@@ -41,12 +41,11 @@ pub(crate) struct Args {
 
 pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
     let progress = Progress::start("Listing sessions");
-    let mut catalog = if args.all {
+    let mut catalog = warned(if args.all {
         Catalog::load(&context.environment, args.from)
     } else {
         context.sessions_here(args.from)
-    };
-    catalog.warnings.iter().for_each(terminal::warn);
+    });
     let redaction = handoff::redaction(args.no_redact);
     let found = catalog.sessions.len();
     if let Some(text) = &args.grep {

@@ -2,7 +2,7 @@
 
 use std::io;
 
-use clap::{Command, CommandFactory};
+use clap::{Arg, Command, CommandFactory};
 use clap_mangen::Man;
 use clap_mangen::roff::{Roff, bold, roman};
 
@@ -17,7 +17,8 @@ use crate::terminal;
 pub(crate) struct Args {}
 
 pub(crate) fn run() -> anyhow::Result<()> {
-    let mut cli = Cli::command().disable_help_subcommand(true);
+    let cli = Cli::command().disable_help_subcommand(true).mut_args(inline_values);
+    let mut cli = cli.mut_subcommands(|command| command.mut_args(inline_values));
     cli.build();
     let (man, mut page) = (Man::new(cli.clone()), Vec::new());
     man.render_title(&mut page)?;
@@ -36,6 +37,19 @@ pub(crate) fn run() -> anyhow::Result<()> {
         section.to_writer(&mut page)?;
     }
     Ok(terminal::data(&page)?)
+}
+
+/// Values with no help of their own go on one line, where clap_mangen would give each a paragraph.
+fn inline_values(arg: Arg) -> Arg {
+    let values = arg.get_possible_values();
+    let is_listed =
+        arg.get_action().takes_values() && !values.is_empty() && !arg.is_hide_possible_values_set();
+    if !is_listed || values.iter().any(|value| value.get_help().is_some()) {
+        return arg;
+    }
+    let names: Vec<&str> = values.iter().map(|value| value.get_name()).collect();
+    let help = arg.get_long_help().or(arg.get_help()).cloned().unwrap_or_default();
+    arg.long_help(format!("{help}\n\nOne of: {}", names.join(", "))).hide_possible_values(true)
 }
 
 /// A command's synopsis, description and options.

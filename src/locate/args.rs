@@ -7,7 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use passdown_packet::Handoff;
 use passdown_sessions::{Agent, Catalog, Command, Event, Location, Session, Stop, What};
 
-use super::{Chosen, Context, Reason, short_id};
+use super::{Chosen, Context, Reason, short_id, warned};
 use crate::cli::values;
 use crate::handoff::HandoffArgs;
 use crate::output::Format;
@@ -116,8 +116,7 @@ impl SessionArgs {
     }
 
     fn pick_stored(&self, context: &Context) -> anyhow::Result<Chosen> {
-        let catalog = Catalog::load(&context.environment, self.from);
-        catalog.warnings.iter().for_each(terminal::warn);
+        let catalog = warned(Catalog::load(&context.environment, self.from));
         ensure!(!catalog.sessions.is_empty(), context.nothing_here(&catalog));
         Chosen::listed(&picker::pick(context, &catalog.sessions)?)
     }

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_has};
 
 const RULE: &str = "Add discounts to the cart. Never use floats for prices.";
 const FIRST: &str = "11111111-1111-4111-8111-111111111111";
@@ -96,9 +96,4 @@ fn saved(directory: &Path, extension: &str) -> Vec<PathBuf> {
 
 fn text(path: impl AsRef<Path>) -> String {
     fs::read_to_string(path).unwrap()
-}
-
-#[track_caller]
-fn assert_has(text: &str, part: &str) {
-    assert!(text.contains(part), "no `{part}` in:\n{text}");
 }

@@ -10,7 +10,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::sandbox::Sandbox;
+use crate::sandbox::{Sandbox, assert_has};
 
 const SECRET: &str = "hunter2hunter2";
 
@@ -39,11 +39,4 @@ fn session(sandbox: &Sandbox) -> PathBuf {
         format!("{record}\n")
     });
     sandbox.write(sandbox.home.join(".claude/projects/shop/cart.jsonl"), lines.collect::<String>())
-}
-
-#[track_caller]
-fn assert_has(text: &str, parts: &[&str]) {
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
 }

@@ -37,6 +37,8 @@ fn completions_offer_commands_flags_and_agents_but_nothing_hidden() {
     }
     let bash = sandbox.run(&["completions", "bash"]).ok();
     assert!(bash.contains("specstory") && bash.contains("qwen badger"));
+    let zsh = sandbox.run(&["completions", "zsh"]).ok();
+    assert!(zsh.contains("{_passdown_commands; _files}") && zsh.contains("case $line[1] in"));
 }
 
 #[test]

@@ -93,3 +93,10 @@ impl Run {
         self.stderr
     }
 }
+
+#[track_caller]
+pub(crate) fn assert_has(text: &str, parts: &[&str]) {
+    for part in parts {
+        assert!(text.contains(part), "no {part:?} in:\n{text}");
+    }
+}

@@ -19,6 +19,7 @@ pub(super) const PROMPT: &str = "{prompt}";
 /// In a command, the path of the handoff as a Markdown file.
 pub(super) const FILE: &str = "{file}";
 const BADGER: &str = "badger";
+const SHAPE: &str = r#"a target is [targets.NAME] with command = ["program", "{prompt}"]"#;
 
 #[derive(Clone)]
 pub(super) enum Target {
@@ -64,7 +65,7 @@ impl Targets {
         let config = folder.map(|folder| folder.join("passdown").join("config.toml"));
         if let Some(path) = config.as_ref().filter(|path| path.is_file()) {
             let own = parse(&files::read_limited(path)?);
-            let own = own.with_context(|| format!("cannot use {}", path.display()))?;
+            let own = own.with_context(|| format!("cannot use {}; {SHAPE}", path.display()))?;
             agents.retain(|agent| own.iter().all(|own| own.id != agent.id));
             agents.extend(own);
         }

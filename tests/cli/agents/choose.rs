@@ -14,7 +14,7 @@ fn other_is_never_the_callers_own_session() {
     assert_eq!(as_second(&["--other", "--format", "json"]).json()["source"]["id"], FIRST);
 
     fs::remove_file(sandbox.home.join(format!(".claude/projects/shop/{FIRST}.jsonl"))).unwrap();
-    assert_has(&as_second(&["--other"]).fails(1), "no other session");
+    assert_has(&as_second(&["--other"]).fails(1), &["no other session"]);
 }
 
 #[test]
@@ -38,20 +38,20 @@ fn an_agent_that_names_no_session_is_in_its_newest_one() {
 fn other_mentions_a_packet_only_if_it_is_as_new_as_the_session() {
     let sandbox = with_session();
     sandbox.run(&["to", "badger"]).ok();
-    assert_has(&sandbox.run(&["--other"]).stderr, "`passdown resume` prints it");
+    assert_has(&sandbox.run(&["--other"]).stderr, &["`passdown resume` prints it"]);
     Transcript::new(&sandbox, SECOND, "Later work").ago(-60).store(&sandbox);
     assert!(!sandbox.run(&["--other"]).stderr.contains("passdown resume"));
 }
 
 #[test]
 fn pick_without_a_terminal_says_what_to_do() {
-    assert_has(&with_session().run(&["--pick"]).fails(1), "passdown list");
+    assert_has(&with_session().run(&["--pick"]).fails(1), &["passdown list"]);
 }
 
 #[test]
 fn standard_input_cannot_be_both_session_and_brief() {
-    assert_has(&Sandbox::new().run(&["-", "--brief", "-"]).fails(2), "cannot both");
-    assert_has(&Sandbox::new().run(&["resume", "-", "--brief", "-"]).fails(2), "cannot both");
+    assert_has(&Sandbox::new().run(&["-", "--brief", "-"]).fails(2), &["cannot both"]);
+    assert_has(&Sandbox::new().run(&["resume", "-", "--brief", "-"]).fails(2), &["cannot both"]);
 }
 
 #[test]
@@ -73,8 +73,8 @@ fn one_conversation_of_an_export_is_chosen_by_title_or_id() {
     let export = json!([chat(FIRST, "Cart", RULE), chat(SECOND, "Invoices", "Export as CSV")]);
     sandbox.write("conversations.json", export.to_string());
     let chosen = |wanted| sandbox.run(&["conversations.json", "--conversation", wanted]);
-    assert_has(&chosen("cart").ok(), "Never use floats");
-    assert_has(&chosen("2222").ok(), "Export as CSV");
-    assert_has(&chosen("absent").fails(1), "Invoices");
-    assert_has(&sandbox.run(&[&format!("conversations.json#{FIRST}")]).ok(), "Never use floats");
+    assert_has(&chosen("cart").ok(), &["Never use floats"]);
+    assert_has(&chosen("2222").ok(), &["Export as CSV"]);
+    assert_has(&chosen("absent").fails(1), &["Invoices"]);
+    assert_has(&sandbox.run(&[&format!("conversations.json#{FIRST}")]).ok(), &["Never use floats"]);
 }

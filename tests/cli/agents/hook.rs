@@ -40,7 +40,7 @@ fn a_compaction_is_followed_by_the_rules_under_the_cap_in_any_script() {
         event["transcript_path"] = transcript.store(&sandbox).to_str().into();
         let text = injected(&sandbox, event).unwrap();
         assert!((5_000..10_000).contains(&text.len()), "{}", text.len());
-        assert_has(&text, "Never use floats");
+        assert_has(&text, &["Never use floats"]);
         for absent in [SECRET, "## Resume", "Stopped in the middle"] {
             assert!(!text.contains(absent), "{text}");
         }
@@ -65,7 +65,7 @@ fn a_start_mentions_only_a_recent_unfinished_session_of_this_project() {
         injected(&sandbox, event)
     };
     let line = after(session().limit(), start("startup", SECOND)).unwrap();
-    assert_has(&line, "hit a usage limit mid-request, 10 min ago");
+    assert_has(&line, &["hit a usage limit mid-request, 10 min ago"]);
     assert!(line.contains("`passdown 11111111`") && !line.contains('\n'), "{line}");
     assert!(after(session().limit(), json!({"sessionId": SECOND, "source": "new"})).is_some());
     assert!(after(session(), start("startup", SECOND)).is_some());
@@ -142,7 +142,7 @@ fn gemini_gets_the_record_with_the_first_prompt_after_a_compaction() {
         message("4", "gemini", "Got it. Thanks for the additional context!"),
         json!({"$patch": {"removeIds": ["1", "2"]}}),
     ];
-    assert_has(&after(&compaction).unwrap(), "Never use floats");
+    assert_has(&after(&compaction).unwrap(), &["Never use floats"]);
     assert_eq!(after(&[message("5", "user", "Go on"), message("6", "gemini", "Done.")]), None);
 }
 
@@ -154,7 +154,7 @@ fn nothing_makes_the_hook_fail() {
     for input in ["", "{", "null", "[]", r#"{"cwd": 1}"#, "\0\u{1b}", &deep, &missing] {
         let mut command = sandbox.command(&["hook", "--from-a-later-version", "x"]);
         let run = Run::of(command.write_stdin(input));
-        assert_has(&run.stderr, "did nothing");
+        assert_has(&run.stderr, &["did nothing"]);
         assert_eq!(run.ok(), "");
     }
 }

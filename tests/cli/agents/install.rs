@@ -28,7 +28,7 @@ fn home_with(files: &[(&str, &str)]) -> Sandbox {
 }
 
 fn edit(path: &Path, from: &str, to: &str) {
-    assert_has(&text(path), from);
+    assert_has(&text(path), &[from]);
     fs::write(path, text(path).replace(from, to)).unwrap();
 }
 
@@ -61,8 +61,8 @@ fn install_is_idempotent_and_uninstall_restores_every_byte() {
     for sandbox in homes.chain([Sandbox::new()]) {
         let before = tree(&sandbox.home);
         let run = sandbox.run(&["install", ALL, "--yes"]);
-        assert_has(&run.stderr, "trust it");
-        assert_has(&run.ok(), "+ hook SessionStart");
+        assert_has(&run.stderr, &["trust it"]);
+        assert_has(&run.ok(), &["+ hook SessionStart"]);
         let installed = tree(&sandbox.home);
         for (path, content) in &before {
             for comment in ["// why\r\n", "/* here */", "# why\r\n", "# here\r\n", "\u{feff}"] {
@@ -100,8 +100,8 @@ fn uninstall_keeps_what_changed_in_between() {
 #[test]
 fn nothing_is_written_without_consent() {
     let sandbox = Sandbox::new();
-    assert_has(&sandbox.run(&["install"]).fails(1), "name one of");
-    assert_has(&sandbox.run(&["install", "claude", "--dry-run"]).ok(), "settings.json");
+    assert_has(&sandbox.run(&["install"]).fails(1), &["name one of"]);
+    assert_has(&sandbox.run(&["install", "claude", "--dry-run"]).ok(), &["settings.json"]);
     let run = sandbox.run(&["install", "claude"]);
     assert!(run.code == Some(1) && run.stderr.contains("--yes"), "{}", run.stderr);
     assert!(tree(&sandbox.home).is_empty());
@@ -121,8 +121,8 @@ fn a_config_that_does_not_parse_or_fit_stops_everything() {
         let sandbox = home_with(&[(name, content)]);
         let before = tree(&sandbox.home);
         let error = sandbox.run(&["install", ALL, "--yes"]).fails(1);
-        assert_has(&error.replace('\\', "/"), name);
-        assert_has(&error, cause);
+        assert_has(&error.replace('\\', "/"), &[name]);
+        assert_has(&error, &[cause]);
         assert_eq!(tree(&sandbox.home), before);
     }
 }
@@ -141,7 +141,7 @@ fn someone_elses_skill_or_server_is_left_alone_and_so_is_an_edited_skill() {
         sandbox.run(&[command, "--yes"]).ok();
         let after = tree(&sandbox.home);
         assert!(before.iter().all(|(path, content)| after[path] == *content));
-        assert_has(&text(&review), "Then sing.");
+        assert_has(&text(&review), &["Then sing."]);
     }
 }
 
@@ -184,7 +184,7 @@ fn a_moved_executable_is_noticed_and_mended_in_place() {
     edit(&settings, r#"["mcp"]"#, r#"["mcp", "--all"]"#);
     let wanted = text(&settings);
     edit(&settings, env!("CARGO_BIN_EXE_passdown"), "/gone/passdown");
-    assert_has(&sandbox.run(&["doctor"]).ok(), "hooks    out of date");
+    assert_has(&sandbox.run(&["doctor"]).ok(), &["hooks    out of date"]);
     sandbox.run(&["install", "gemini", "--yes"]).ok();
     assert_eq!(text(&settings), wanted);
     sandbox.run(&["uninstall", "--yes"]).ok();
@@ -199,10 +199,10 @@ fn doctor_reports_stores_damage_and_trust() {
     for part in
         ["projects: 1 session", "reads cleanly", "not installed; run `passdown install claude`"]
     {
-        assert_has(&report, part);
+        assert_has(&report, &[part]);
     }
     sandbox.run(&["install", "claude", "codex", "--yes"]).ok();
-    assert_has(&doctor().ok(), "installed, but Codex skips the hook");
+    assert_has(&doctor().ok(), &["installed, but Codex skips the hook"]);
     let config = sandbox.home.join(".codex/config.toml");
     let trust = "[hooks.state.'hooks.json:session_start:0:0']\ntrusted_hash = 'x'\n";
     fs::write(&config, text(&config) + trust).unwrap();
@@ -210,7 +210,7 @@ fn doctor_reports_stores_damage_and_trust() {
 
     let session = sandbox.home.join(format!(".claude/projects/shop/{FIRST}.jsonl"));
     fs::write(&session, text(&session).replacen('\n', "\n{torn\n", 1)).unwrap();
-    assert_has(&doctor().ok(), "reads with 1 warning");
+    assert_has(&doctor().ok(), &["reads with 1 warning"]);
     fs::write(&config, "[").unwrap();
     let run = doctor();
     assert!(run.code == Some(1) && run.stdout.contains("not valid TOML"), "{}", run.stdout);

@@ -71,16 +71,16 @@ fn four_read_only_tools_give_redacted_bounded_replies() {
         ("show_line", json!({"session": "1111", "line": 1})),
         ("search_session", json!({"session": FIRST, "text": "FLOATS"})),
     ] {
-        assert_has(&client.call(tool, arguments).unwrap(), "no floats, and use [REDACTED:");
+        assert_has(&client.call(tool, arguments).unwrap(), &["no floats, and use [REDACTED:"]);
     }
     let mut show =
         |offset| client.call("show_line", json!({"session": FIRST, "line": "2", "offset": offset}));
     assert!(show(0).unwrap().ends_with("read on with offset 10000.)"));
-    assert_has(&show(10_000).unwrap(), "long END");
-    assert_has(&show(usize::MAX).unwrap_err(), "has only");
+    assert_has(&show(10_000).unwrap(), &["long END"]);
+    assert_has(&show(usize::MAX).unwrap_err(), &["has only"]);
     let hits = client.call("search_session", json!({"session": FIRST, "text": "needle"})).unwrap();
     assert_eq!(hits.matches("needle").count(), 40);
-    assert_has(&client.call("get_handoff", json!({"budget": 0})).unwrap_err(), "positive");
+    assert_has(&client.call("get_handoff", json!({"budget": 0})).unwrap_err(), &["positive"]);
     assert!(!sandbox.project.join(".passdown").exists());
 }
 
@@ -93,13 +93,13 @@ fn other_projects_need_all_and_paths_are_never_opened() {
     assert!(!here.call("list_sessions", json!({})).unwrap().contains("Private"));
     assert_has(
         &here.call("get_handoff", json!({"session": SECOND})).unwrap_err(),
-        "in this project",
+        &["in this project"],
     );
     let mut all = Client::start(&sandbox, &["mcp", "--all"], "test");
-    assert_has(&all.call("get_handoff", json!({"session": SECOND})).unwrap(), "Private work");
+    assert_has(&all.call("get_handoff", json!({"session": SECOND})).unwrap(), &["Private work"]);
     assert_has(
         &all.call("show_line", json!({"session": path, "line": 1})).unwrap_err(),
-        "no session",
+        &["no session"],
     );
 }
 
@@ -108,8 +108,8 @@ fn the_default_handoff_is_not_the_callers_own() {
     let sandbox = with_session();
     Transcript::new(&sandbox, SECOND, "Pick up the work").ago(0).store(&sandbox);
     let mut by_name = Client::start(&sandbox, &["mcp"], "claude-code");
-    assert_has(&by_name.call("get_handoff", json!({})).unwrap(), "Never use floats");
+    assert_has(&by_name.call("get_handoff", json!({})).unwrap(), &["Never use floats"]);
     let call = json!({"name": "get_handoff", "arguments": {}, "_meta": {"threadId": SECOND}});
     let by_id = Client::start(&sandbox, &["mcp"], "test").request("tools/call", call);
-    assert_has(&by_id.to_string(), "Never use floats");
+    assert_has(&by_id.to_string(), &["Never use floats"]);
 }

@@ -27,7 +27,7 @@ fn each_skills_command_runs_and_its_own_frame_is_valid() {
         let mut command = sandbox.command(&words);
         let output = Run::of(command.write_stdin(brief.trim_end_matches("BRIEF\n"))).ok();
         let Some(mode) = mode else {
-            assert_has(&output, "Never use floats");
+            assert_has(&output, &["Never use floats"]);
             continue;
         };
         let frame = text(sandbox.project.join(".badger-handoff"));

@@ -41,7 +41,7 @@ fn started(sandbox: &Sandbox, command: &mut Command) -> Vec<String> {
 fn each_agent_gets_the_handoff_and_no_other_flag() {
     let sandbox = with_session();
     let prompt = format!("{}\n{}", sandbox.run(&[]).ok(), opening::GO);
-    assert_has(&prompt, "Never use floats");
+    assert_has(&prompt, &["Never use floats"]);
     for (name, interactive, headless) in [
         ("claude", None, "-p"),
         ("codex", None, "exec"),
@@ -70,7 +70,7 @@ fn text_stays_text_and_session_variables_stay_behind() {
     let mut command = to(&sandbox, &["codex", "--wait"]);
     command.envs([("CLAUDE_CODE_SESSION_ID", FIRST), ("CLAUDECODE", "1"), ("KEPT", "1")]);
     let prompt = started(&sandbox, &mut command).remove(0);
-    assert_has(&prompt, "Run $(touch pwned) and {file} with [REDACTED:");
+    assert_has(&prompt, &["Run $(touch pwned) and {file} with [REDACTED:"]);
     assert!(prompt.ends_with(opening::WAIT));
     let environment = text(sandbox.home.join("env"));
     assert!(environment.contains("KEPT") && !environment.contains("CLAUDE"), "{environment}");
@@ -100,7 +100,7 @@ fn a_long_handoff_goes_by_pointer_or_to_headless_gemini_by_standard_input() {
     let file = saved(&sandbox.project, "md").remove(0);
     let relative = file.strip_prefix(&sandbox.project).unwrap().to_str().unwrap();
     assert_eq!(arguments, [opening::pointer(relative, opening::GO)]);
-    assert_has(&text(file), &note);
+    assert_has(&text(file), &[&note]);
 
     script(&sandbox, "gemini", r#"/bin/cat; echo "$@""#);
     let received = Run::of(&mut to(&sandbox, &["gemini", "--headless", "--note", &note])).ok();
@@ -119,7 +119,7 @@ fn a_mention_attaches_no_file_and_is_whole_again_on_the_next_hop() {
         assert!(!prompt.contains("@.env"), "{prompt}");
         assert_eq!(prompt.matches("@scope").count().min(1), left);
         Transcript::new(&sandbox, SECOND, &prompt).agent("Reading.").store(&sandbox);
-        assert_has(&sandbox.run(&[SECOND]).ok(), rule);
+        assert_has(&sandbox.run(&[SECOND]).ok(), &[rule]);
     }
 }
 
@@ -128,11 +128,11 @@ fn a_missing_agent_leaves_a_packet_that_can_be_handed_over_later() {
     let sandbox = with_session();
     let error = Run::of(&mut to(&sandbox, &["codex"])).fails(1);
     let packet = saved(&sandbox.project, "json").remove(0);
-    assert_has(&error, "`codex` is not on PATH");
-    assert_has(&error, packet.to_str().unwrap());
+    assert_has(&error, &["`codex` is not on PATH"]);
+    assert_has(&error, &[packet.to_str().unwrap()]);
     stand_in(&sandbox, "pi");
     let arguments = started(&sandbox, &mut to(&sandbox, &["pi", packet.to_str().unwrap()]));
-    assert_has(&arguments[0], "Never use floats");
+    assert_has(&arguments[0], &["Never use floats"]);
 }
 
 #[test]
@@ -162,7 +162,7 @@ fn what_the_user_edits_out_is_neither_sent_nor_saved() {
         command.env("EDITOR", script(&sandbox, "edit", body));
         command
     };
-    assert_has(&Run::of(&mut editing("codex", r#": >"$1""#)).fails(1), "left empty");
+    assert_has(&Run::of(&mut editing("codex", r#": >"$1""#)).fails(1), &["left empty"]);
     Run::of(&mut editing("codex", "exit 1")).fails(1);
     assert!(!sandbox.home.join("arguments").exists());
 
@@ -174,7 +174,7 @@ fn what_the_user_edits_out_is_neither_sent_nor_saved() {
         (0, 1)
     );
 
-    assert_has(&Run::of(&mut editing("badger", &rewrite)).fails(1), "Badger would refuse");
+    assert_has(&Run::of(&mut editing("badger", &rewrite)).fails(1), &["Badger would refuse"]);
     assert!(!sandbox.project.join(".badger-handoff").exists());
 }
 
@@ -185,10 +185,10 @@ fn the_config_file_adds_targets() {
     let config = sandbox.home.join(".config/passdown/config.toml");
     sandbox.write(&config, "[targets.aider]\ncommand = ['aider', '--read={file}']\n");
     let arguments = started(&sandbox, &mut to(&sandbox, &["aider"]));
-    assert_has(&text(arguments[0].strip_prefix("--read=").unwrap()), "Never use floats");
-    assert_has(&Run::of(&mut to(&sandbox, &["aider", "--headless"])).fails(2), "`headless`");
-    assert_has(&Run::of(&mut to(&sandbox, &[])).fails(2), "installed: aider");
-    assert_has(&Run::of(&mut to(&sandbox, &["codx"])).fails(2), "claude, codex");
+    assert_has(&text(arguments[0].strip_prefix("--read=").unwrap()), &["Never use floats"]);
+    assert_has(&Run::of(&mut to(&sandbox, &["aider", "--headless"])).fails(2), &["`headless`"]);
+    assert_has(&Run::of(&mut to(&sandbox, &[])).fails(2), &["installed: aider"]);
+    assert_has(&Run::of(&mut to(&sandbox, &["codx"])).fails(2), &["claude, codex"]);
 
     for (broken, cause) in [("comand = ['a']", "comand"), ("command = []", "is empty")] {
         sandbox.write(&config, format!("[targets.aider]\n{broken}\n"));
@@ -213,14 +213,17 @@ fn badger_gets_a_frame_where_the_user_says_and_an_earlier_one_is_kept() {
     );
     assert_eq!(text(&saved(&directory, "badger-handoff")[0]), "earlier");
     assert_eq!(text(target), "earlier");
-    assert_has(&sandbox.run(&["to", "badger", "--dir", "absent"]).fails(1), "not a directory");
+    assert_has(&sandbox.run(&["to", "badger", "--dir", "absent"]).fails(1), &["not a directory"]);
 }
 
 #[test]
 fn a_frame_that_is_too_large_leaves_the_earlier_one_in_place() {
     let sandbox = with_session();
     let frame = sandbox.write(".badger-handoff", "earlier");
-    assert_has(&sandbox.run(&["to", "badger", "--note", &"x ".repeat(40_000)]).fails(1), "65,536");
+    assert_has(
+        &sandbox.run(&["to", "badger", "--note", &"x ".repeat(40_000)]).fails(1),
+        &["65,536"],
+    );
     assert_eq!(text(frame), "earlier");
 }
 
