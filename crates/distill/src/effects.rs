@@ -1,6 +1,8 @@
 //! What has been done outside the files, and must not be done twice: commits, pushes, pull
 //! requests and releases.
 
+mod git;
+
 use passdown_packet::{By, Field, Item, Kind};
 use passdown_sessions::{Event, Exit, Position, What};
 use rustc_hash::FxHashSet;
@@ -10,6 +12,9 @@ use crate::runs::Run;
 use crate::shell::{Simple, Then};
 use crate::writer::Writer;
 use crate::{checks, weights};
+use git::{commit, push, quiet_commit};
+
+pub(crate) use git::last_branch;
 
 const MOST_EFFECTS: usize = 60;
 
@@ -184,9 +189,7 @@ fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
             ("git", ["commit", ..])
                 if is_new(Sort::Commit) && !output.contains("nothing to commit") =>
             {
-                message(part).map(|subject| {
-                    (Sort::Commit, format!("Committed \"{}\"", writer.line(subject, 90)))
-                })
+                Some((Sort::Commit, quiet_commit(run, part, &output, writer)))
             }
             ("git", ["push", target @ ..])
                 if is_new(Sort::Push) && !output.contains("up-to-date") =>
@@ -205,41 +208,6 @@ fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
         index: run.index,
     };
     found.into_iter().map(effect).collect()
-}
-
-/// `[main 3f9c2e1] Subject`
-fn commit(line: &str) -> Option<(&str, &str)> {
-    let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
-    let hash = place.rsplit_once(' ')?.1;
-    (hash.len() >= 7 && hash.bytes().all(|byte| byte.is_ascii_hexdigit()))
-        .then_some((hash, subject))
-}
-
-fn message(commit: &Simple) -> Option<&str> {
-    let message = commit.value_of(&["-m", "-am", "-qm", "--message"])?;
-    message.lines().nth(usize::from(message.starts_with("$(")))
-}
-
-/// ` + 1a2b3c4...5d6e7f8 main -> main (forced update)` or ` * [new tag] v1 -> v1`
-fn push(line: &str) -> Option<String> {
-    if let Some(name) = line.trim_start().strip_prefix("- [deleted]") {
-        return Some(format!("Deleted {} from the remote", name.trim()));
-    }
-    let (from, to) = line.split_once(" -> ")?;
-    let name = to
-        .split(' ')
-        .next()
-        .filter(|name| !name.starts_with("origin/") && *name != "FETCH_HEAD")?;
-    let tip = from.split_whitespace().find_map(|word| word.rsplit_once("..")).map(|(_, tip)| tip);
-    match (from.trim_start().chars().next()?, tip) {
-        ('*', _) if from.contains("[new tag]") => Some(format!("Pushed new tag {name}")),
-        ('*', _) => Some(format!("Pushed {name}")),
-        ('+', Some(tip)) => Some(format!("Pushed {name} (forced update, to {tip})")),
-        (first, Some(tip)) if first.is_ascii_hexdigit() => {
-            Some(format!("Pushed {name} (to {tip})"))
-        }
-        _ => None,
-    }
 }
 
 fn described(
@@ -328,33 +296,4 @@ fn of_tool(index: usize, event: &Event, writer: &Writer<'_>) -> Option<Effect> {
         link.unwrap_or_default()
     );
     Some(Effect { sort: Sort::Publication, text, at: output.at, index })
-}
-
-/// The branch of the project's checkout, as Git last named it in a switch or a commit.
-pub(crate) fn last_branch(runs: &[Run<'_>], writer: &Writer<'_>) -> Option<String> {
-    let names_branch = |part: &Simple| {
-        ["checkout", "switch", "commit"].iter().any(|verb| is_git(part, verb))
-            || (part.program() == "gh" && part.has(&["checkout"]))
-    };
-    let (run, _) = runs
-        .iter()
-        .rev()
-        .filter(|run| !run.event.delegated && !run.has_failed() && run.exit().is_some())
-        .find_map(|run| {
-            let at = run
-                .parts
-                .iter()
-                .rposition(|part| names_branch(part) && !part.has(&["-C", "--"]))?;
-            run.directory(at)
-                .is_none_or(|directory| writer.path(directory) == ".")
-                .then_some((run, at))
-        })?;
-    let branch =
-        run.output().lines().rev().find_map(|line| match line.strip_prefix("Switched to ") {
-            Some(rest) => rest.split('\'').nth(1),
-            None => commit(line)
-                .and_then(|_| line[1..].split(' ').next())
-                .filter(|name| *name != "detached"),
-        });
-    branch.map(|branch| writer.line(branch, 100))
 }

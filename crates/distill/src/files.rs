@@ -29,6 +29,8 @@ struct File {
     first_change: Change,
     last_change: Change,
     remark: &'static str,
+    /// Whether it was first written whole by a command, which does not say if it existed.
+    may_be_new: bool,
 }
 
 /// Every change, by file.
@@ -79,6 +81,9 @@ impl Edits {
                             || part.program() == "git")
                     {
                         edits.add(writer.path(&path), (index, event.at), change, "");
+                        edits.files.entry(writer.path(&path)).and_modify(|file| {
+                            file.may_be_new |= file.edits == 1 && !part.writes.is_empty()
+                        });
                     }
                 }
             }
@@ -96,7 +101,14 @@ impl Edits {
         {
             return;
         }
-        let new = File { edits: 0, last, first_change: change, last_change: change, remark };
+        let new = File {
+            edits: 0,
+            last,
+            first_change: change,
+            last_change: change,
+            remark,
+            may_be_new: false,
+        };
         let file = self.files.entry(path.clone()).or_insert(new);
         (file.edits, file.last, file.last_change, file.remark) =
             (file.edits + 1, last, change, remark);
@@ -132,7 +144,8 @@ impl Edits {
 
     pub(crate) fn passages(&self, writer: &Writer<'_>) -> Vec<Passage> {
         let is_temporary = |file: &File| {
-            (file.first_change, file.last_change) == (Change::Created, Change::Deleted)
+            (file.may_be_new || file.first_change == Change::Created)
+                && file.last_change == Change::Deleted
         };
         let is_outside = |path: &str| path.starts_with(['/', '~']) && writer.root().is_some();
         let worth = |path: &str, file: &File| {

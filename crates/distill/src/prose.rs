@@ -287,7 +287,7 @@ pub(crate) fn runs_on(sentence: &str) -> bool {
 }
 
 /// A line without emphasis marks and link targets, which cost space and say nothing.
-fn plain(line: &str) -> String {
+pub(crate) fn plain(line: &str) -> String {
     let mut out = String::with_capacity(line.len());
     let mut rest = line;
     while let Some((before, after)) = rest.split_once("](") {

@@ -2,6 +2,8 @@
 
 mod lexer;
 
+/// The commands that are kept from each end of a very long script.
+const EACH_END: usize = 100;
 /// How deep `sh -c '…'` is followed.
 const DEEPEST: usize = 3;
 
@@ -126,7 +128,11 @@ fn operands(words: &[String]) -> impl Iterator<Item = (usize, &str)> {
 }
 
 pub(crate) fn parse(script: &str) -> Vec<Simple> {
-    parse_nested(script, 0)
+    let mut commands = parse_nested(script, 0);
+    if commands.len() > 2 * EACH_END {
+        commands.drain(EACH_END..commands.len() - EACH_END);
+    }
+    commands
 }
 
 fn parse_nested(script: &str, depth: usize) -> Vec<Simple> {

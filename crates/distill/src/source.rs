@@ -81,6 +81,7 @@ pub fn title(message: &str, redaction: Redaction) -> String {
         .unwrap_or_else(|| opening::strip(message));
     let text =
         writer::clean(if own.is_empty() { "Continued from a handoff" } else { &own }, redaction);
+    let text = prose::plain(&text[..text.floor_char_boundary(2000)]);
     let line = text.split_whitespace().take(TITLE_LENGTH).collect::<Vec<_>>().join(" ");
     let sentence =
         prose::sentences(&line).next().filter(|sentence| sentence.len() > 24).unwrap_or(&line);

@@ -136,6 +136,15 @@ fn resolve(nodes: &mut Vec<Node>, repeated: &mut Vec<u32>) -> Vec<u32> {
         }
         is_new
     });
+    // A record can be written just before its parent. It then hangs where that parent does.
+    for (at, node) in nodes.iter().enumerate() {
+        if parents[at] == NONE
+            && let Some(late) = index.get(&node.parent)
+            && (parents[*late as usize] as usize) < at
+        {
+            parents[at] = parents[*late as usize];
+        }
+    }
     parents
 }
 

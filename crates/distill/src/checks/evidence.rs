@@ -69,6 +69,9 @@ impl Evidence {
         for line in output.lines().map(without_task_name).filter(|line| !line.is_empty()) {
             evidence.lines += 1;
             let line = &line[..line.floor_char_boundary(LONGEST_LINE)];
+            if line == "+ actual - expected" {
+                continue;
+            }
             if std::mem::take(&mut continues_error)
                 && let Some(error) = evidence.errors.last_mut()
             {

@@ -119,7 +119,7 @@ pub(super) fn recognise(simple: &Simple) -> Option<Tool> {
 }
 
 fn direct(simple: &Simple, words: &[&str]) -> Option<Tool> {
-    let program = *words.first()?;
+    let program = *words.first().filter(|program| !program.is_empty())?;
     let mut rows = TOOLS.iter().filter(|(_, pattern, _)| pattern.starts_with(program));
     rows.find_map(|&(ecosystem, pattern, purpose)| {
         let (options, leading): (Vec<&str>, Vec<&str>) =

@@ -165,10 +165,11 @@ impl<'a> Conversation<'a> {
         }
         if is_reply(opening) {
             let names_task = |(_, offer): (usize, &str)| {
-                let closing = offer.trim_end().lines().next_back().unwrap_or_default();
+                let closing = opening_of(offer.trim_end().lines().next_back().unwrap_or_default());
+                let question = prose::sentences(closing).last().unwrap_or_default();
                 cues::is_question(closing)
                     && words::substance(&words::terms(closing)) >= 6.0
-                    && !Folded::new(closing).has(&cues::SHIP)
+                    && !Folded::new(question).has(&cues::SHIP)
             };
             return self.offer_before(at).is_some_and(names_task)
                 && folded.opens_with(&cues::ASSENT)

@@ -58,7 +58,8 @@ pub(super) fn offered(message: &str, reply: &str, length: usize) -> Option<Strin
         || opening.opens_with(&cues::DISSENT)
         || opening.has(&cues::UNDO)
         || cues::is_nudge(reply);
-    let closing = sentences.len().checked_sub(1).filter(|_| takes_sides);
+    let closing =
+        sentences.len().checked_sub(1).filter(|_| takes_sides && !cues::is_question(reply));
     let at = if is_plan { closing.map(|_| 0) } else { at.or(closing) }?;
     let offer = &sentences[at];
     // "Shall I go ahead?" and "I can also:" need their neighbours.

@@ -30,6 +30,16 @@ fn side_effects_come_from_results() {
 }
 
 #[test]
+fn a_quiet_commit_takes_its_hash_from_the_log() {
+    let script =
+        "git commit -q -F - <<'EOF'\nLog deadlines\n\nWhy\nEOF\ngit log --oneline -2; git push -q";
+    assert_eq!(
+        done(&[run(script, 0, "3f9c2e1 Log deadlines\n1a2b3c4 Older")]),
+        ["Committed 3f9c2e1 \"Log deadlines\"", "Pushed"]
+    );
+}
+
+#[test]
 fn what_failed_or_only_pretended_is_not_done() {
     assert_eq!(
         done(&[

@@ -270,3 +270,18 @@ fn records_that_are_passed_over_still_link_the_chain() {
     );
     assert_eq!(outline(&session), ["1 user: one", "2 agent: ok", "6 user: two"]);
 }
+
+#[test]
+fn a_record_written_before_its_parent_is_no_break() {
+    let late = json!({"type": "system", "subtype": "hook"});
+    let session = check(
+        &[
+            node(user("one"), "a", ""),
+            node(agent("ok"), "b", "a"),
+            node(user("two"), "d", "c"),
+            node(late, "c", "b"),
+        ],
+        &["1 user: one", "2 agent: ok", "3 user: two"],
+    );
+    assert_eq!(session.warnings, [""; 0]);
+}

@@ -202,3 +202,19 @@ fn the_first_rollouts_had_no_envelope() {
     let session = read_bytes(jsonl(&records).as_bytes());
     assert_eq!((session.id.as_str(), outline(&session)), ("old", vec!["3 user: go".to_owned()]));
 }
+
+#[test]
+fn a_final_answer_ends_the_turn_before_the_harness_says_so() {
+    let ending = |phase| {
+        let said = line(
+            "response_item",
+            json!({"type": "message", "role": "assistant", "phase": phase, "content": [{"text": "Done"}]}),
+        );
+        read_bytes(
+            jsonl(&[line("event_msg", json!({"type": "task_started"})), typed("go"), said])
+                .as_bytes(),
+        )
+        .stopped()
+    };
+    assert_eq!([ending("final_answer"), ending("commentary")], [Stop::Finished, Stop::MidTurn]);
+}

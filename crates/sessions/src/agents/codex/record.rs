@@ -217,6 +217,9 @@ fn message(item: &Object<'_>, sink: &mut Sink<Item>) {
             if let Some(plan) = plan {
                 sink.push(Step::Event(What::Proposal { text: plan.to_owned(), approved: false }));
             }
+            if item.get("phase").text() == "final_answer" {
+                sink.push(Item::TurnEnded);
+            }
         }
         _ => {}
     }
