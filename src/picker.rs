@@ -19,6 +19,7 @@ use ratatui::backend::CrosstermBackend;
 
 use crate::handoff::HandoffArgs;
 use crate::locate::{Chosen, Context};
+use crate::terminal::{explain, safe};
 use choices::Choices;
 
 /// How often the picker looks for a finished preview.
@@ -123,8 +124,8 @@ impl Picker {
 fn preview(context: &Context, listing: &Listing) -> String {
     let session = Chosen::listed(listing).and_then(|chosen| chosen.read());
     let handoff = session.and_then(|session| HandoffArgs::default().distill(context, &session));
-    let text = handoff.map_or_else(|error| format!("{error:#}"), |handoff| handoff.to_markdown());
-    crate::terminal::safe(&text, Redaction::On).replace('\t', "    ")
+    let text = handoff.map_or_else(|error| explain(&error), |handoff| handoff.to_markdown());
+    safe(&text, Redaction::On).replace('\t', "    ")
 }
 
 /// Gives the terminal back when it is dropped, on an error or a panic too.

@@ -11,7 +11,7 @@ use crate::locate::{Chosen, Context, short_id};
 use crate::program::Program;
 use crate::row::age;
 use crate::setup::{self, Binary, Feature, Part, Receipt, State};
-use crate::terminal;
+use crate::terminal::{self, explain};
 
 const FEATURES: [(Feature, &str); 3] =
     [(Feature::Skills, "skills"), (Feature::Hooks, "hooks"), (Feature::Mcp, "MCP")];
@@ -103,7 +103,7 @@ impl Report {
         let age = age(newest.updated, Timestamp::now());
         let name = format!("{} ({age})", short_id(&newest.id));
         match Chosen::listed(newest).and_then(|chosen| chosen.read()) {
-            Err(error) => self.problem("newest", format_args!("{name}: {error:#}")),
+            Err(error) => self.problem("newest", format_args!("{name}: {}", explain(&error))),
             Ok(session) if session.warnings.is_empty() => {
                 self.row("newest", format_args!("{name} reads cleanly"));
             }
@@ -137,7 +137,7 @@ impl Report {
             let states: Vec<State> = match parts.iter().copied().map(state).collect() {
                 Ok(states) => states,
                 Err(error) => {
-                    self.problem(label, format_args!("{error:#}"));
+                    self.problem(label, explain(&error));
                     continue;
                 }
             };

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context as _, ensure};
+use clap::ValueHint;
 use passdown_packet::Handoff;
 
 use crate::cli::Usage;
@@ -64,7 +65,7 @@ pub(crate) struct Args {
     dir: Option<PathBuf>,
 
     /// Arguments for the agent
-    #[arg(last = true, value_name = "ARGS")]
+    #[arg(last = true, value_name = "ARGS", value_hint = ValueHint::Other)]
     arguments: Vec<OsString>,
 
     #[command(flatten)]

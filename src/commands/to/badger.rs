@@ -27,7 +27,7 @@ pub(super) fn write(letter: &Letter<'_>, directory: &Path, is_dry_run: bool) -> 
     files::write_private(&path, letter.text.as_bytes())?;
     terminal::note(format_args!("Wrote {}", path.display()));
     if let Err(error) = letter.save(directory) {
-        terminal::warn(format_args!("the packet was not saved: {error:#}"));
+        terminal::warn(format_args!("the packet was not saved: {}", terminal::explain(&error)));
     }
     if git::would_track(directory, FRAME_FILE) {
         terminal::warn(format_args!("Git does not ignore {FRAME_FILE}; add it to .gitignore"));
