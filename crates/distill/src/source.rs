@@ -7,7 +7,7 @@ use crate::passage::Passage;
 use crate::prose;
 use crate::writer::{self, Writer};
 
-const TITLE_LENGTH: usize = 72;
+const TITLE_LENGTH: usize = 64;
 
 pub(crate) fn describe(
     session: &Session,

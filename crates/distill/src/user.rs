@@ -153,7 +153,7 @@ impl Message<'_> {
                 && Folded::new(&self.text[..self.text.floor_char_boundary(16)])
                     .opens_with(&cues::YES));
         if leans && kind != Kind::Message {
-            let length = if field == Field::Decisions { 160 } else { 320 };
+            let length = if field == Field::Decisions { 130 } else { 280 };
             let offer = self.conversation.offer_before(self.at);
             item.context =
                 offer.and_then(|(_, offer)| offered(&self.writer.clean(offer), self.text, length));

@@ -59,7 +59,7 @@ fn decisions(packet: &Packet) -> &'static str {
     } else if packet.mode == Mode::Review {
         "Judge the work against the Decisions."
     } else if decisions.any(|item| item.by == By::Agent) {
-        "Keep to the user's decisions; weigh the agent's."
+        "Keep to the user's Decisions."
     } else {
         "Keep to the Decisions."
     }

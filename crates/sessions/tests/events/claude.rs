@@ -285,3 +285,11 @@ fn a_record_written_before_its_parent_is_no_break() {
     );
     assert_eq!(session.warnings, [""; 0]);
 }
+
+#[test]
+fn injected_text_is_found_between_the_users_words_and_beside_a_result() {
+    check(
+        &[user("Tool loaded."), user("one\n<system-reminder>be brief</system-reminder>\ntwo")],
+        &["2 user: one\n…\ntwo"],
+    );
+}

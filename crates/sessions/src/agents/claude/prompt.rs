@@ -11,6 +11,8 @@ use crate::{Exit, Stop, What};
 const INTERRUPTED: &str = "[Request interrupted by user";
 /// Openings of blocks that are the harness's to their very end.
 const HARNESS: [&str; 4] = [INTERRUPTED, "<bash-", "<task-notification>", "<teammate-message"];
+/// Follows the result of a search for tools, in some versions.
+const TOOL_LOADED: &str = "Tool loaded.";
 const APPROVED_PLAN: &str = "Implement the following plan:";
 const AFTER_PLAN: &str = "If you need specific details from before exiting plan mode";
 
@@ -31,10 +33,11 @@ pub(crate) fn is_summary(text: &str) -> bool {
 
 /// The words that the user typed. A slash command is rebuilt as `/name arguments`.
 pub(crate) fn typed(blocks: &[Cow<'_, str>]) -> Option<String> {
-    let is_harness = |text: &str| HARNESS.iter().any(|opening| text.starts_with(opening));
+    let is_harness =
+        |text: &str| text == TOOL_LOADED || HARNESS.iter().any(|opening| text.starts_with(opening));
     let blocks: Vec<&str> =
         blocks.iter().map(|block| block.trim()).filter(|text| !is_harness(text)).collect();
-    let text = injected::own_message(&blocks)?;
+    let text = without_reminders(injected::own_message(&blocks)?);
     if !text.starts_with("<command-") {
         return Some(text)
             .filter(|text| !text.split_whitespace().next().is_some_and(is_local_command));
@@ -43,6 +46,15 @@ pub(crate) fn typed(blocks: &[Cow<'_, str>]) -> Option<String> {
     // The name and the arguments stand apart in the record, and so do here.
     let arguments = element(&text, "command-args").unwrap_or_default();
     (!is_local_command(&name)).then(|| format!("{name}\n{arguments}").trim().to_owned())
+}
+
+/// Reminders can also stand between two messages that were queued and sent as one.
+fn without_reminders(text: String) -> String {
+    let mut parts = text.split("\n<system-reminder>");
+    let first = parts.next().unwrap_or_default();
+    let later =
+        parts.map(|part| part.split_once("</system-reminder>").map_or(part, |split| split.1));
+    std::iter::once(first).chain(later).collect::<Vec<_>>().join("\n…")
 }
 
 fn is_local_command(word: &str) -> bool {
