@@ -10,7 +10,13 @@ use crate::{Exit, Stop, What};
 
 const INTERRUPTED: &str = "[Request interrupted by user";
 /// Openings of blocks that are the harness's to their very end.
-const HARNESS: [&str; 4] = [INTERRUPTED, "<bash-", "<task-notification>", "<teammate-message"];
+const HARNESS: [&str; 5] = [
+    INTERRUPTED,
+    "A session-scoped Stop hook is now active",
+    "<bash-",
+    "<task-notification>",
+    "<teammate-message",
+];
 /// Follows the result of a search for tools, in some versions.
 const TOOL_LOADED: &str = "Tool loaded.";
 const APPROVED_PLAN: &str = "Implement the following plan:";
