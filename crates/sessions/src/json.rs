@@ -108,7 +108,8 @@ impl<'a> Raw<'a> {
     }
 
     pub(crate) fn object(self) -> Object<'a> {
-        self.parse()
+        // A long string or array would be read to its end, only to give nothing.
+        if self.0.starts_with('{') { self.parse() } else { Object::default() }
     }
 
     pub(crate) fn objects(self) -> Vec<Object<'a>> {

@@ -115,13 +115,17 @@ fn parse_chatgpt(line: &str, sink: &mut Sink<Step>) -> serde_json::Result<()> {
         let parts = content.get("parts").array().into_iter();
         let texts = parts.map(|part| part.string() + &part.at(&["text"]).text());
         let text = texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n");
-        words(&message.get("author").at(&["role"]).text(), &without_citations(&text), sink);
+        words(&message.get("author").at(&["role"]).text(), &without_citations(text), sink);
     }
     Ok(())
 }
 
 /// A citation is a reference between two private-use characters.
-fn without_citations(text: &str) -> String {
+fn without_citations(text: String) -> String {
+    // In UTF-8 they all start with this byte, which little else does.
+    if memchr::memchr(0xee, text.as_bytes()).is_none() {
+        return text;
+    }
     let pieces = text.split('\u{e200}');
     let text = pieces.map(|piece| piece.split_once('\u{e201}').map_or(piece, |split| split.1));
     text.collect::<String>().replace(|c| ('\u{e200}'..='\u{e206}').contains(&c), "")
