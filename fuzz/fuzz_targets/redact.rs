@@ -2,7 +2,7 @@
 #![no_main]
 
 use libfuzzer_sys::fuzz_target;
-use passdown_redact::{count, redact};
+use passdown_redact::{count, redact, redact_torn_end};
 
 const BODY: &str = "Zq8vN3kTb7Rw2LmX5cYh9DfJ4sGp6AeU1oKi";
 
@@ -11,6 +11,8 @@ fuzz_target!(|bytes: &[u8]| {
     let redacted = redact(&text);
     assert_eq!(redact(&redacted), redacted);
     assert!(redacted == text || count(&redacted) > 0);
+    let mended = redact_torn_end(&text);
+    assert!(mended == text || mended.ends_with(']') && !mended.ends_with("whole-text]"));
 
     // The fuzzer learns the strings that are compared, and may copy the key without its prefix.
     if !text.contains(&BODY[..8]) {

@@ -87,3 +87,14 @@ fn runs_at_once_leave_one_whole_file() {
     assert_eq!(notes.iter().filter(|note| next.contains(note.trim())).count(), 1);
     assert_eq!(files(&sandbox), ["out.json"]);
 }
+
+#[cfg(unix)]
+#[test]
+fn a_full_disk_does_not_let_later_packets_into_git() {
+    let sandbox = Sandbox::new();
+    sandbox.write("s", prompt("Fix the cart"));
+    sandbox.write(".badger-handoff", "An earlier frame, which is kept in .passdown");
+    limited(&sandbox, "trap '' XFSZ; ulimit -f 0", "to badger s").fails(1);
+    sandbox.run(&["to", "badger", "s"]).ok();
+    assert_eq!(fs::read_to_string(sandbox.project.join(".passdown/.gitignore")).unwrap(), "*\n");
+}
