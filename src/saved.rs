@@ -198,11 +198,16 @@ pub(crate) fn folder(directory: &Path) -> anyhow::Result<PathBuf> {
     Ok(folder)
 }
 
-/// Saves a packet as JSON in a directory's `.passdown/`, under a name of its own.
-pub(crate) fn save(directory: &Path, handoff: &Handoff) -> anyhow::Result<PathBuf> {
+/// A name in a directory's `.passdown/` that no file has.
+pub(crate) fn fresh_path(directory: &Path, extension: &str) -> anyhow::Result<PathBuf> {
     let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ");
     let random = getrandom::u32().context("the system gave no random number for a file name")?;
-    let path = folder(directory)?.join(format!("{time}-{random:08x}.json"));
+    Ok(folder(directory)?.join(format!("{time}-{random:08x}.{extension}")))
+}
+
+/// Saves a packet as JSON in a directory's `.passdown/`, under a name of its own.
+pub(crate) fn save(directory: &Path, handoff: &Handoff) -> anyhow::Result<PathBuf> {
+    let path = fresh_path(directory, "json")?;
     files::write_private(&path, handoff.to_json().as_bytes())?;
     Ok(path)
 }

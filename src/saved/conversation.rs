@@ -8,7 +8,7 @@ use std::path::Path;
 
 use anyhow::{Context as _, bail};
 use passdown_packet::archive::{Archive, Member, UNPACKED_LIMIT};
-use passdown_packet::{Handoff, Packet, Redaction, printable};
+use passdown_packet::{Handoff, Packet, Redaction};
 use passdown_sessions::Input;
 
 use crate::commands::demo;
@@ -114,7 +114,7 @@ fn collect(
         let mut lines = String::new();
         input.records(|record| {
             let text = if (record.line..=record.last_line).any(|line| is_wanted(*linked, line)) {
-                Redaction::On.apply(&printable(&record.readable())).into_owned()
+                terminal::safe(&record.readable(), Redaction::On)
             } else {
                 LEFT_OUT.to_owned()
             };

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use passdown_packet::{Handoff, Redaction};
 
+pub(super) use crate::saved::fresh_path;
 use crate::{editor, files, saved, terminal};
 
 pub(super) struct Letter<'a> {
@@ -54,10 +55,4 @@ impl<'a> Letter<'a> {
         files::write_private(&path, self.text.as_bytes())?;
         Ok(path)
     }
-}
-
-/// A name in `.passdown/` that no file has.
-pub(super) fn fresh_path(directory: &Path, extension: &str) -> anyhow::Result<PathBuf> {
-    let time = jiff::Timestamp::now().strftime("%Y%m%dT%H%M%SZ");
-    Ok(saved::folder(directory)?.join(format!("{time}-{:08x}.{extension}", getrandom::u32()?)))
 }
