@@ -42,11 +42,7 @@ enum Reason {
 
 impl Chosen {
     pub(crate) fn listed(listing: &Listing) -> anyhow::Result<Chosen> {
-        Ok(Chosen {
-            input: Input::open(&listing.location)?,
-            agent: Some(listing.agent),
-            reason: Reason::Named,
-        })
+        Ok(Chosen { input: listing.open()?, agent: Some(listing.agent), reason: Reason::Named })
     }
 
     pub(crate) fn read(&self) -> anyhow::Result<Session> {
@@ -85,7 +81,7 @@ impl Context {
                 path.display()
             );
         } else if path.exists() || name.components().count() > 1 {
-            Input::open(&location)?
+            Input::open(&location)?.within(&self.environment)
         } else {
             let id = name.to_string_lossy();
             let found = self.find(&id, from).map_err(|error| match cli::command_like(&id) {

@@ -12,8 +12,10 @@ use crate::progress;
 pub(crate) fn data(bytes: &[u8]) -> io::Result<()> {
     progress::stop();
     let mut stdout = io::stdout().lock();
-    stdout.write_all(bytes)?;
-    stdout.flush()
+    stdout.write_all(bytes).and_then(|()| stdout.flush()).map_err(|error| {
+        let advice = "send it somewhere else, or name a file with -o";
+        io::Error::new(error.kind(), format!("cannot write to standard output: {error}; {advice}"))
+    })
 }
 
 pub(crate) fn note(message: impl Display) {

@@ -213,3 +213,12 @@ fn a_closed_pipe_ends_quietly() {
         .unwrap();
     assert_eq!((output.status.code(), output.stderr.as_slice()), (Some(0), &b""[..]));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_full_standard_output_is_named() {
+    let full = std::fs::File::create("/dev/full").unwrap();
+    let output = Sandbox::new().process(&["demo"]).stdout(full).output().unwrap();
+    assert_eq!(output.status.code(), Some(1));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("cannot write to standard output"));
+}

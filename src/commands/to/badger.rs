@@ -6,9 +6,9 @@ use std::path::Path;
 use anyhow::{Context as _, bail, ensure};
 use passdown_packet::frame_faults;
 
-use super::letter::{self, Letter};
+use super::letter::Letter;
 use super::shell;
-use crate::saved::FRAME_FILE;
+use crate::saved::{self, FRAME_FILE};
 use crate::{files, git, terminal};
 
 pub(super) fn write(letter: &Letter<'_>, directory: &Path, is_dry_run: bool) -> anyhow::Result<()> {
@@ -41,7 +41,7 @@ pub(super) fn write(letter: &Letter<'_>, directory: &Path, is_dry_run: bool) -> 
 fn keep_earlier(path: &Path, directory: &Path) -> anyhow::Result<()> {
     let Ok(earlier) = path.symlink_metadata() else { return Ok(()) };
     ensure!(!earlier.is_dir(), "{} is a directory; move it, or use --dir", path.display());
-    let kept = letter::fresh_path(directory, "badger-handoff")?;
+    let kept = saved::fresh_path(directory, "badger-handoff")?;
     fs::rename(path, &kept)
         .with_context(|| format!("cannot move the earlier {FRAME_FILE} to {}", kept.display()))?;
     terminal::note(format_args!("Kept the earlier, unused frame as {}", kept.display()));

@@ -5,7 +5,6 @@ use std::path::{Path, PathBuf};
 use anyhow::ensure;
 use passdown_packet::{Handoff, Redaction};
 
-pub(super) use crate::saved::fresh_path;
 use crate::{editor, files, saved, terminal};
 
 pub(super) struct Letter<'a> {
@@ -44,7 +43,7 @@ impl<'a> Letter<'a> {
         if let Some(handoff) = self.handoff {
             return saved::save(directory, handoff);
         }
-        let path = fresh_path(directory, "md")?;
+        let path = saved::fresh_path(directory, "md")?;
         files::write_private(&path, self.text.as_bytes())?;
         Ok(path)
     }
