@@ -144,6 +144,10 @@ fn resolve(nodes: &mut Vec<Node>, repeated: &mut Vec<u32>) -> Vec<u32> {
         {
             parents[at] = parents[*late as usize];
         }
+        // Progress records often name a parent that is never written. No turn is lost with it.
+        if parents[at] == NONE && node.role == Role::Filler && node.parent != 0 && at > 0 {
+            parents[at] = at as u32 - 1;
+        }
     }
     parents
 }

@@ -47,6 +47,7 @@ fn injected_text_is_never_the_users() {
             user(
                 "<command-message>x</command-message>\n<command-name>/make</command-name>\n<command-args>a parser</command-args>",
             ),
+            user("Operation stopped by hook: another session is active"),
         ],
         &["6 user: <div> is misaligned", "7 user: /make\na parser"],
     );
@@ -163,6 +164,30 @@ fn compaction_keeps_the_originals_once() {
         );
         assert_eq!(session.warnings, [""; 0]);
     }
+}
+
+#[test]
+fn progress_with_an_unwritten_parent_does_not_break_the_chain() {
+    let session = check(
+        &[
+            node(user("first"), "a", ""),
+            node(agent("ok"), "b", "a"),
+            node(user("use floats"), "c", "b"),
+            node(user("use cents"), "d", "b"),
+            node(json!({"type": "progress"}), "e", "in-no-line"),
+            node(agent("done"), "f", "e"),
+        ],
+        &["1 user: first", "2 agent: ok", "4 user: use cents", "6 agent: done"],
+    );
+    assert_eq!(session.warnings, [""; 0]);
+}
+
+#[test]
+fn a_plan_approved_with_a_cleared_context_keeps_the_request_behind_it() {
+    let plan = "Implement the following plan:\n\n# Cents\n\n\
+        If you need specific details from before exiting plan mode, read the transcript";
+    let records = [node(user("use cents"), "a", ""), node(user(plan), "b", "")];
+    assert_eq!(outline(&read_bytes(jsonl(&records).as_bytes()))[0], "1 user: use cents");
 }
 
 #[test]

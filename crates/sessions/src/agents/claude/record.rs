@@ -202,8 +202,11 @@ fn user(record: &Record<'_>, sink: &mut Sink<Queued>) -> Role {
             sink.push(Step::Event(What::Prompt { text: typed, mid_turn: true }))
         }
         Some(typed) => {
-            sink.push(prompt::step(typed));
-            role = Role::Prompt;
+            let step = prompt::step(typed);
+            // A plan that is approved with a cleared context starts a new root, but undoes nothing.
+            let is_plan = matches!(step, Step::Event(What::Proposal { .. }));
+            role = if is_plan { Role::Turn } else { Role::Prompt };
+            sink.push(step);
         }
         None => {}
     }
