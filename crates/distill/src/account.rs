@@ -18,6 +18,7 @@ const PROSE_PER_CHARACTER: usize = 12;
 const LEAST_PROSE: usize = 120_000;
 /// The longest message that is taken for mere narration.
 const NARRATION: usize = 160;
+const MOST_OPTIONS: usize = 6;
 const NEWEST_REPORTS: usize = 2;
 /// A report leads with its result, and goes on for pages.
 const REPORT_SENTENCES: usize = 10;
@@ -102,8 +103,11 @@ impl Account<'_> {
                         } else {
                             Intents::Past
                         };
-                        let weight =
-                            if closes && was_accepted { weights::ACCEPTED } else { weights::AGENT };
+                        let weight = match closes {
+                            true if was_accepted => weights::ACCEPTED,
+                            true => weights::ANSWER,
+                            false => weights::AGENT,
+                        };
                         let mut pieces = self.pieces(text, weight * recency, intents);
                         if !closes && !explanations.contains(&at) {
                             discount_narration(&mut pieces, intents);
@@ -228,6 +232,15 @@ impl Account<'_> {
             while let Some(earlier) = (first.saturating_sub(3)..first).find(|at| asks(&pieces[*at]))
             {
                 first = earlier;
+            }
+            // "Which option?" closes a list, and needs it.
+            let is_listed = |piece: &&Piece| {
+                piece.sentence.joint == Joint::Bullet
+                    || prose::list_number(&piece.sentence.text).is_some()
+            };
+            if words::substance(&pieces[first].terms) < 3.0 {
+                first -=
+                    pieces[..first].iter().rev().take(MOST_OPTIONS).take_while(is_listed).count();
             }
             let mut question = pieces.split_off(first);
             for piece in &mut question {

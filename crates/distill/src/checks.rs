@@ -2,6 +2,7 @@
 
 mod counts;
 mod evidence;
+mod marks;
 mod tools;
 mod verdict;
 
@@ -230,6 +231,11 @@ impl<'a> Check<'a> {
     /// The counts, in the runner's own words where they are short.
     fn outcome(&self, writer: &Writer<'_>) -> Option<String> {
         let Evidence { passed, failed, summaries, .. } = &self.evidence;
+        if self.doubt == verdict::NOT_STARTED {
+            let evidence = writer.evidence(self.witness.output());
+            let why = evidence.false_start().map(|why| format!(" ({})", writer.line(why, 100)));
+            return Some(format!("{}{}", self.doubt, why.unwrap_or_default()));
+        }
         if self.status == Status::Unknown {
             return Some(self.doubt.to_owned());
         }
@@ -259,7 +265,8 @@ impl<'a> Check<'a> {
             return None;
         }
         // The verdict came from the raw output. What is quoted must come from the redacted one.
-        let Evidence { failing, errors, closing, .. } = writer.evidence(self.witness.output());
+        let Evidence { failing, errors, closing, last_lines, .. } =
+            writer.evidence(self.witness.output());
         let mut lines = Vec::new();
         if !failing.is_empty() {
             let names = failing
@@ -279,7 +286,9 @@ impl<'a> Check<'a> {
         let shown = failing.len().clamp(2, ERRORS_SHOWN);
         lines.extend(errors.iter().take(shown).map(|error| writer.line(error, 240)));
         if lines.is_empty() {
-            lines.extend(closing.as_ref().map(|line| writer.line(line, 200)));
+            // A bare FAIL means that the part of the output which says why was cut away.
+            let closing = closing.iter().filter(|line| *line != "FAIL");
+            lines.extend(last_lines.iter().chain(closing).map(|line| writer.line(line, 160)));
         }
         (!lines.is_empty()).then(|| lines.join("\n"))
     }

@@ -117,7 +117,7 @@ impl Inherited {
                 (Field::NextAction, Kind::Request, By::User) if is_open => {
                     Worth::Fixed(weights::ESSENTIAL)
                 }
-                (Field::NextAction, Kind::Request, By::User) => {
+                (Field::NextAction | Field::Transcript, Kind::Request, By::User) => {
                     (item.field, item.status) = (Field::Decisions, Some(Status::Done));
                     Worth::Words(weights::USER)
                 }

@@ -175,6 +175,7 @@ fn gather(
             writer,
         ));
     }
+    passages.extend(loose_ends::failed_tool(events, writer));
     if let Some(inherited) = inherited {
         let earlier = inherited.passages(&conversation, edits, &passages, linked, writer);
         passages.splice(..0, earlier);

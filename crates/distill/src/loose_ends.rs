@@ -1,7 +1,7 @@
 //! The calls that failed or never returned, and the last ones of an unfinished turn.
 
 use passdown_packet::{By, Field, Item, Kind, Status};
-use passdown_sessions::Exit;
+use passdown_sessions::{Event, Exit, What};
 
 use crate::effects::{is_git, row_of};
 use crate::passage::Passage;
@@ -82,4 +82,17 @@ pub(crate) fn passages(
         passages.push(Passage::fact(item, run.at(), run.index, priority));
     }
     passages
+}
+
+/// The session's very last call, if it was to a tool other than the shell, and failed.
+pub(crate) fn failed_tool(events: &[Event], writer: &Writer<'_>) -> Option<Passage> {
+    let index = events.iter().rposition(|event| !matches!(event.what, What::Stop { .. }))?;
+    let event = Some(&events[index]).filter(|event| !event.delegated)?;
+    let What::Tool { action, output: Some(output), .. } = &event.what else { return None };
+    let error = writer.line(&output.text, 200);
+    (output.exit == Exit::Failed && !error.is_empty()).then(|| {
+        let text = format!("`{}` failed: {error}", writer.line(action, 60));
+        let item = Item::new(Field::Blocker, Kind::Error, By::Tool, text);
+        Passage::fact(item, output.at, index, weights::FAILED_CHECK)
+    })
 }

@@ -47,6 +47,7 @@ fn review(passages: &mut Vec<Passage>, edits: &Edits) {
             (Field::NextAction, Kind::Request, _) if Some(passage.order) != objective => {
                 item.field = Field::Objective
             }
+            (Field::Transcript, Kind::Request, _) => item.field = Field::Decisions,
             (Field::Transcript, _, By::Agent) if is_finished => {
                 (item.field, item.kind) = (Field::Completed, Kind::Work)
             }

@@ -83,12 +83,15 @@ pub(crate) fn split(message: &str) -> Vec<Part> {
 
 /// Each line, with whether it was pasted. A line of prose between two pasted ones is pasted too.
 fn classify<'a>(lines: &[&'a str]) -> Vec<(&'a str, bool)> {
-    let mut in_fence = false;
+    let (mut in_fence, mut in_screen) = (false, false);
     let alone: Vec<bool> = (lines.iter())
         .map(|line| {
             let is_fence = line.trim_start().starts_with("```") && line.matches("```").count() == 1;
             in_fence ^= is_fence;
-            in_fence || is_fence || looks_pasted(line)
+            // An agent's screen indents everything under its marks, lists and prose too.
+            in_screen = line.trim_start().starts_with(['⏺', '⎿', '●'])
+                || (in_screen && line.starts_with("  "));
+            in_fence || is_fence || in_screen || looks_pasted(line)
         })
         .collect();
     let is_enclosed = |at: usize| {

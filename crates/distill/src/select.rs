@@ -16,6 +16,8 @@ const BULLET: usize = 10;
 const CHARACTERS_PER_TERM: f32 = 12.0;
 /// A piece with less than this share of unseen terms only repeats what is there already.
 const LEAST_NEWS: f32 = 0.25;
+/// The most pieces in a row that are added only to join their neighbours.
+const SMALL_HOLE: usize = 2;
 
 /// A passage's index, and a piece's index within it.
 type Id = (usize, usize);
@@ -90,6 +92,14 @@ impl<'a> Ranking<'a> {
             used += cost;
             ranking.essentials += usize::from(is_essential);
             ranking.picks.push(pick);
+        }
+        // With room to spare, a whole quotation reads better than one with small holes.
+        for id in (0..passages.len()).rev().flat_map(ids) {
+            if used <= room && selector.is_in_small_hole(id) {
+                let (pick, cost) = selector.take(id);
+                used += cost;
+                ranking.picks.push(pick);
+            }
         }
         ranking
     }
@@ -191,9 +201,10 @@ impl Selector<'_> {
             .flat_map(|id| &self.piece(id).terms)
             .map(|term| self.information(term, is_user))
             .sum();
-        let follows_chosen = id.1 > 0 && self.chosen[id.0][id.1 - 1];
+        let is_kept = |piece: usize| self.chosen[id.0].get(piece) == Some(&true);
+        let neighbours = i32::from(id.1 > 0 && is_kept(id.1 - 1)) + i32::from(is_kept(id.1 + 1));
         let depth = (1.0 + weights::DEPTH_DECAY * f32::from(self.counts[id.0]))
-            / if follows_chosen { weights::COHESION } else { 1.0 };
+            / weights::COHESION.powi(neighbours);
         // What may reverse it comes too, and is worth something of its own.
         let reversals = std::iter::successors(self.passages[id.0].reversal, |later| {
             self.passages[later.0].reversal
@@ -203,9 +214,22 @@ impl Selector<'_> {
             .take_while(|later| !self.chosen[later.0][later.1])
             .map(|later| self.cost(later))
             .sum();
-        weight * (information + 0.5) * CHARACTERS_PER_TERM
+        weight * (information + weights::STATEMENT) * CHARACTERS_PER_TERM
             / ((self.cost(id) + baggage / 3) as f32 + weights::FRAGMENT)
             / depth
+    }
+
+    fn is_in_small_hole(&self, id @ (passage, piece): Id) -> bool {
+        let chosen = &self.chosen[passage];
+        let Some(length) = chosen[piece..].iter().take(SMALL_HOLE + 1).position(|it| *it) else {
+            return false;
+        };
+        let is_quotable = |piece: &Piece| piece.worth != Worth::Words(0.0);
+        length > 0
+            && piece > 0
+            && chosen[piece - 1]
+            && !self.piece(id).sentence.follows_cut
+            && self.passages[passage].pieces[piece..piece + length].iter().all(is_quotable)
     }
 
     fn information(&self, term: &Term, is_user: bool) -> f32 {

@@ -59,8 +59,9 @@ pub(crate) fn heading(session: &Session, passages: &[Passage], redaction: Redact
         .find(|passage| passage.item.kind == Kind::Request)
         .or_else(|| objectives().next());
     let words = current.map(|passage| {
+        let count = if passage.item.kind == Kind::Decision { 1 } else { 2 };
         let opening: Vec<&str> =
-            passage.pieces.iter().take(2).map(|piece| piece.sentence.text.as_str()).collect();
+            passage.pieces.iter().take(count).map(|piece| piece.sentence.text.as_str()).collect();
         passage.item.context.clone().unwrap_or_else(|| opening.join(" "))
     });
     title(

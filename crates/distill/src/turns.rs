@@ -222,6 +222,13 @@ impl<'a> Conversation<'a> {
         }
     }
 
+    /// The request, summary or plan with which the session opens.
+    pub(crate) fn first_spoken(&self) -> Option<usize> {
+        self.events.iter().position(|event| {
+            matches!(event.what, What::Prompt { .. } | What::Summary(_) | What::Proposal { .. })
+        })
+    }
+
     /// The agent's last message.
     pub(crate) fn last_word(&self) -> Option<usize> {
         self.events.iter().rposition(|event| matches!(event.what, What::Said { .. }))

@@ -3,7 +3,7 @@
 mod offer;
 
 use passdown_packet::{By, Field, Item, Kind, Status, clip};
-use passdown_sessions::What;
+use passdown_sessions::{Event, What};
 use rustc_hash::FxHashSet;
 
 use crate::cues::{self, Folded};
@@ -37,6 +37,13 @@ pub(crate) fn passages(
 ) -> Vec<Passage> {
     let (mut passages, mut seen) = (Vec::new(), FxHashSet::default());
     let (mut is_withdrawn, mut is_missent) = (false, false);
+    let objectives: Vec<_> = [requests.first, requests.latest]
+        .into_iter()
+        .filter_map(|at| turns::typed(&conversation.events[at?]))
+        .collect();
+    // The agent's last message is hard to follow without the one that it answers.
+    let answered = conversation.turns.last().filter(|turn| turn.is_answered);
+    let answered = answered.map(|turn| turn.events.start);
     for (at, event) in
         conversation.events.iter().enumerate().rev().filter(|(_, event)| !event.delegated)
     {
@@ -66,7 +73,10 @@ pub(crate) fn passages(
             What::Refusal { call, feedback: Some(feedback) } => {
                 passages.push(ruling(Kind::Refusal, feedback, call))
             }
-            What::Refusal { call, feedback: None } if !is_explained(&passages, at) => {
+            What::Refusal { call, feedback: None }
+                if !is_explained(&passages, at)
+                    && !leads_to_approval(&conversation.events[at..]) =>
+            {
                 let call = writer.line(call, 100);
                 let text = if call.starts_with("the agent") { call } else { format!("`{call}`") };
                 let item = Item::new(Field::Decisions, Kind::Refusal, By::Tool, text);
@@ -92,17 +102,20 @@ pub(crate) fn passages(
                 let message =
                     Message { conversation, writer, at, text: &writer.clean(&typed), ageing };
                 let is_open = requests.open.contains(&at);
+                let is_quoted =
+                    is_objective || (objectives.contains(&typed) && !turns::is_reply(text));
                 if is_objective {
                     passages.push(message.objective(requests, is_open));
                 }
                 if is_open && !is_repeat {
-                    passages.push(message.open_request(is_objective));
-                } else if !is_objective
-                    && !is_repeat
-                    && !is_missent
-                    && !cues::is_nudge(message.text)
-                {
-                    passages.push(message.instruction(is_withdrawn));
+                    passages.push(message.open_request(is_quoted));
+                } else if !is_quoted && !is_repeat && !is_missent && !cues::is_nudge(message.text) {
+                    let mut passage = message.instruction(is_withdrawn);
+                    if answered == Some(at) && passage.item.kind == Kind::Request {
+                        passage.item.field = Field::Transcript;
+                        lead_with(&mut passage.pieces, weights::FAILED_CHECK);
+                    }
+                    passages.push(passage);
                 }
                 let opening = Folded::new(&message.text[..message.text.floor_char_boundary(60)]);
                 (is_withdrawn, is_missent) =
@@ -121,6 +134,12 @@ fn is_explained(later: &[Passage], refusal: usize) -> bool {
     later.last().is_some_and(|next| {
         next.item.kind == Kind::Refusal && next.item.by == By::User && next.order <= refusal + 2
     })
+}
+
+/// A harness may record a plan as refused when the user approves it for a fresh context.
+fn leads_to_approval(from_refusal: &[Event]) -> bool {
+    let next = from_refusal[1..].iter().find(|event| !matches!(event.what, What::Stop { .. }));
+    next.is_some_and(|event| matches!(event.what, What::Proposal { approved: true, .. }))
 }
 
 struct Message<'a> {
@@ -216,7 +235,7 @@ impl Message<'_> {
             });
         let is_correction = refused.is_some()
             || (is_interjection && !cues::is_question(self.text))
-            || opening.opens_with(&cues::DISSENT);
+            || (opening.opens_with(&cues::DISSENT) && !only_asks(self.text));
         let rule = weights::RULE * self.ageing.sqrt();
         let plain = match is_correction {
             true => rule,
@@ -224,6 +243,8 @@ impl Message<'_> {
             false if turns::is_reply(self.text) => weights::USER * self.writer.recency(self.at),
             false => weights::USER * self.ageing,
         };
+        let dilution = (words::breadth(self.text) as f32 / weights::TYPED_LENGTH).max(1.0).sqrt();
+        let (plain, rule) = (plain / dilution, rule / dilution);
         let pieces = pieces(self.text, plain, rule);
         let (kind, status) = match is_correction
             || pieces
@@ -269,7 +290,7 @@ fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
             false if cues::is_question(text) && !Folded::new(text).has(&cues::POLITE_REQUEST) => {
                 plain * weights::QUESTION
             }
-            true if !text.ends_with(['?', '？']) || prose::sentences(text).nth(1).is_some() => {
+            true if prose::sentences(text).any(|part| cues::is_rule(part) && !only_asks(part)) => {
                 match Folded::new(text).has(&cues::STANDING) {
                     true => rule,
                     false => (rule * plain).sqrt(),
@@ -287,6 +308,15 @@ fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
         pieces.push(Piece::new(sentence, Worth::Words(weight)));
     }
     pieces
+}
+
+/// Whether a text is one question, with or without its mark.
+fn only_asks(text: &str) -> bool {
+    let folded = Folded::new(text);
+    prose::sentences(text).nth(1).is_none()
+        && (cues::is_question(text)
+            || folded.opens_with(&cues::INQUIRY)
+            || folded.opens_with(&cues::WONDERING))
 }
 
 /// Gives a fixed priority to the opening of a request, and to its end, which under a paste is the point.

@@ -27,16 +27,20 @@ pub(crate) const REQUEST: f32 = 5.0;
 pub(crate) const RULE: f32 = 5.0;
 /// Anything else that the user said.
 pub(crate) const USER: f32 = 2.3;
+/// A later message of the user's that is longer than this is mostly pasted, and worth less.
+pub(crate) const TYPED_LENGTH: f32 = 800.0;
 /// The factor for a question of the user's, which the agent has answered since.
 pub(crate) const QUESTION: f32 = 0.5;
 /// The agent's last message.
 pub(crate) const LAST_WORD: f32 = 1.5;
 /// An approved plan, or a summary that stands in for lost turns.
 pub(crate) const PLAN: f32 = 1.2;
+/// A message with which the agent ended a turn.
+pub(crate) const ANSWER: f32 = 1.35;
 /// Anything else that the agent said.
 pub(crate) const AGENT: f32 = 1.1;
 /// A proposal that the user then agreed to.
-pub(crate) const ACCEPTED: f32 = 1.4;
+pub(crate) const ACCEPTED: f32 = 1.5;
 /// The factor for the agent's messages just before and after the objective or the open request.
 pub(crate) const EXPLANATION: f32 = 1.2;
 /// A subagent's report, and the agent's announcements of what it is about to do.
@@ -51,8 +55,10 @@ pub(crate) const NAME: f32 = 1.8;
 pub(crate) const FOCUS: f32 = 1.3;
 /// The factor for a term each time that it has been said already.
 pub(crate) const COVERED: f32 = 0.7;
-/// The factor for a sentence that goes on from one that is kept.
+/// The factor for a sentence for each kept one that it stands beside.
 pub(crate) const COHESION: f32 = 1.2;
+/// Each piece counts as this many terms more, since plain words can say much.
+pub(crate) const STATEMENT: f32 = 3.5;
 /// Each piece counts as this many characters longer, so that whole thoughts beat fragments.
 pub(crate) const FRAGMENT: f32 = 15.0;
 /// At the default budget, a piece below this priority is left out even if there is room.

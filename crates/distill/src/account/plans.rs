@@ -1,5 +1,7 @@
 //! The agent's plans: those put to the user, its to-do list, and a summary that opens a session.
 
+use std::borrow::Cow;
+
 use passdown_packet::{By, Field, Item, Kind, Status};
 use passdown_sessions::{Event, Todo, What};
 
@@ -23,39 +25,34 @@ impl Account<'_> {
             })
         };
         let (field, kind) = match response {
-            _ if approved && at == 0 => return None,
+            _ if approved && self.conversation.first_spoken() == Some(at) => return None,
             _ if approved || response.is_some_and(agrees) => (Field::Decisions, Kind::Decision),
             None => (Field::NextAction, Kind::Decision),
             Some(_) => return None,
         };
         let recency = self.writer.recency(at);
-        let mut pieces = self.pieces(text, weights::PLAN * recency, Intents::Pending);
+        let mut pieces = self.pieces(&from_title(text), weights::PLAN * recency, Intents::Pending);
         lead(&mut pieces, weights::FAILED_CHECK * recency);
         Some(self.passage(field, kind, at, pieces))
     }
 
     /// What a session that opens with a plan or a summary, and not with a request, is for.
     pub(crate) fn opening(&self, priority: f32) -> Vec<Passage> {
-        let spoken = self.conversation.events.iter().position(|event| {
-            matches!(event.what, What::Prompt { .. } | What::Summary(_) | What::Proposal { .. })
-        });
-        let Some(at) = spoken else { return Vec::new() };
+        let Some(at) = self.conversation.first_spoken() else { return Vec::new() };
         let weight = weights::PLAN * self.writer.recency(at).sqrt();
         let (kind, text, rest) = match &self.conversation.events[at].what {
-            What::Proposal { text, approved: true } if at == 0 => {
-                (Kind::Decision, text.as_str(), "")
-            }
+            What::Proposal { text, approved: true } => (Kind::Decision, from_title(text), ""),
             What::Summary(text) => {
                 let text = text.split_once("Primary Request and Intent").map_or_else(
                     || without_preamble(text),
                     |split| split.1.trim_start_matches([':', '*']),
                 );
                 let (intent, rest) = text.split_at(text.find("\n2. ").unwrap_or(text.len()));
-                (Kind::Summary, intent, rest)
+                (Kind::Summary, Cow::Borrowed(intent), rest)
             }
             _ => return Vec::new(),
         };
-        let mut pieces = self.pieces(text, weight, Intents::Pending);
+        let mut pieces = self.pieces(&text, weight, Intents::Pending);
         lead(&mut pieces, priority);
         let order = if priority == weights::ESSENTIAL { at } else { usize::MAX };
         vec![
@@ -132,6 +129,12 @@ fn lead(pieces: &mut [Piece], priority: f32) {
         piece.worth = Worth::Fixed(priority);
         piece.sentence.needs = piece.sentence.needs.filter(|needed| *needed == 0 && at > 0);
     }
+}
+
+/// A plan from its title on. Its label says that it is a plan, so the title need not.
+fn from_title(plan: &str) -> Cow<'_, str> {
+    let title = ["# Plan: ", "# Implementation Plan: "].iter().find_map(|it| plan.strip_prefix(it));
+    title.map_or(Cow::Borrowed(plan), |title| Cow::Owned(format!("# {title}")))
 }
 
 /// A harness introduces its summary with a paragraph of its own.

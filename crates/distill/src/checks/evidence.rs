@@ -3,46 +3,17 @@
 use passdown_packet::printable;
 
 use super::counts::counts;
+use super::marks::{
+    COMPLAINTS, ERRORS, FAILING_PREFIXES, FAILING_SUFFIXES, FATAL, NEVER_STARTED, NO_TESTS, NOISE,
+    SUCCEEDED, TESTS_PASSED,
+};
 
 /// A longer line is data, not a verdict.
 const LONGEST_LINE: usize = 600;
-
-/// Openings of lines that name a failing test, and of lines that end in its name.
-#[rustfmt::skip]
-const FAILING_PREFIXES: &[&str] = &[
-    "--- FAIL: ", "FAILED ", "FAIL: ", "FAIL  ", "FAIL ", "(fail) ", "not ok ", "× ", "✗ ", "✘ ",
-    "rspec ./", "Failed ",
-];
-const FAILING_SUFFIXES: &[&str] = &[" ... FAILED", " FAILED"];
-/// Marks of a run that did not succeed, at the start of a line or after a file's name.
-#[rustfmt::skip]
-const FATAL: &[&str] = &[
-    "error[E", "error TS", "error CS", "error: could not compile", "error: test failed",
-    "BUILD FAILED", "BUILD FAILURE", "Build FAILED", "** TEST FAILED", "[build failed]",
-    "[setup failed]", "npm ERR!", "npm error", "ELIFECYCLE", "ERR_PNPM", "make: ***",
-    "ERROR task failed", "Failed to compile", "error during build", "error: Recipe",
-    "exited with code 1", "error Command failed", "##[error]",
-];
-/// Openings of a line that says what went wrong. Passing tests print these too.
-#[rustfmt::skip]
-const ERRORS: &[&str] = &[
-    "error", "Error", "ERROR", "E  ", "panic:", "fatal", "assertion", "Failure/Error", "[ERROR]",
-    "compile:",
-];
-/// Lines with which a test run ends well.
-#[rustfmt::skip]
-const TESTS_PASSED: &[&str] = &[
-    "ok  \t", "ok \t", "PASS", "OK (", "** TEST SUCCEEDED", "BUILD SUCCESS",
-    "[INFO] BUILD SUCCESS", "All tests passed", "100% tests passed",
-];
-/// Words with which a build, a linter or a type checker ends well.
-#[rustfmt::skip]
-const SUCCEEDED: &[&str] = &[
-    "Finished `", "Finished dev", "Finished release", "BUILD SUCCE", "Build succeeded",
-    "Build complete", "Build success", "built in ", "ompiled successfully", "All checks passed",
-    "Success: no issues", "0 issues", "No fixes applied", "No ESLint warnings", "no offenses",
-    "All matched files use", " successful, ",
-];
+/// The last lines that stand for a failure in which no error is recognised.
+const LAST_LINES: usize = 2;
+/// An output of no more lines than this is all about one thing, such as why a check never began.
+const SHORT_OUTPUT: usize = 8;
 
 #[derive(Debug, Default)]
 pub(crate) struct Evidence {
@@ -59,6 +30,13 @@ pub(crate) struct Evidence {
     pub(super) lines: usize,
     /// Lines that only say that something failed. They are quoted when there is nothing better.
     pub(crate) closing: Option<String>,
+    /// The last lines that are neither that nor noise.
+    pub(super) last_lines: Vec<String>,
+    pub(super) found_no_tests: bool,
+    has_passing_package: bool,
+    false_start: Option<String>,
+    /// How many errors there were when the running Go test began.
+    errors_before_test: usize,
 }
 
 impl Evidence {
@@ -71,6 +49,17 @@ impl Evidence {
             let line = &line[..line.floor_char_boundary(LONGEST_LINE)];
             if line == "+ actual - expected" {
                 continue;
+            }
+            if line.len() < 200 && NO_TESTS.iter().any(|mark| line.contains(mark)) {
+                evidence.found_no_tests = true;
+                // Go says so of each package, and has put its usual PASS before it.
+                evidence.tests_passed = evidence.has_passing_package;
+                continue;
+            }
+            if evidence.lines <= SHORT_OUTPUT
+                && NEVER_STARTED.iter().any(|mark| line.contains(mark))
+            {
+                evidence.false_start.get_or_insert_with(|| line.to_owned());
             }
             if std::mem::take(&mut continues_error)
                 && let Some(error) = evidence.errors.last_mut()
@@ -92,6 +81,14 @@ impl Evidence {
             }
         }
         evidence.failing.retain(|name| !name.is_empty());
+        // The end of a long output is as likely to be the program's own logging.
+        if evidence.lines > SHORT_OUTPUT {
+            evidence.last_lines.retain(|line| {
+                let line = line.to_lowercase();
+                line.starts_with("* ") || COMPLAINTS.iter().any(|word| line.contains(word))
+            });
+        }
+        evidence.last_lines.dedup();
         evidence
     }
 
@@ -136,11 +133,18 @@ impl Evidence {
             );
         }
         // `go test` ends in FAIL if any package failed, so any of its other lines is a good sign.
+        self.has_passing_package |= line.starts_with("ok  \t") || line.starts_with("--- PASS");
         self.tests_passed |= line == "OK"
-            || line.ends_with("[no test files]")
+            || (line.ends_with("[no test files]") && !self.found_no_tests)
             || TESTS_PASSED.iter().any(|mark| line.starts_with(mark));
         self.succeeded |= line.ends_with("Finished")
             || line.len() < 120 && SUCCEEDED.iter().any(|mark| line.contains(mark));
+        // What a Go test logged is no error once that test has passed.
+        if line.starts_with("=== RUN") {
+            self.errors_before_test = self.errors.len();
+        } else if line.starts_with("--- PASS") && !self.is_fatal && self.failing.is_empty() {
+            self.errors.truncate(self.errors_before_test);
+        }
         if let Some(name) = failing_name(line) {
             if !self.failing.iter().take(64).any(|known| known == name) {
                 self.failing.push(name.to_owned());
@@ -157,16 +161,30 @@ impl Evidence {
             || line.contains("error[E")
             || line.contains("error TS")
             || line.contains("error CS");
-        if is_fatal && !is_specific {
-            self.closing.get_or_insert_with(|| line.to_owned());
+        if is_fatal && !is_specific && !line.ends_with("error during build:") {
+            if self.closing.as_ref().is_none_or(|closing| closing == "FAIL") {
+                self.closing = Some(line.to_owned());
+            }
         } else if (is_specific || is_error(line))
             && self.errors.len() < 64
             && !self.errors.iter().any(|known| known == line)
         {
             self.errors.push(line.to_owned());
             return line.ends_with(':') || line.contains("error[E");
+        } else if !NOISE.iter().any(|opening| line.starts_with(opening)) {
+            if self.last_lines.len() == LAST_LINES {
+                self.last_lines.remove(0);
+            }
+            self.last_lines.push(line.to_owned());
         }
         false
+    }
+
+    /// The line which says that the check never began, if nothing else came of it.
+    pub(super) fn false_start(&self) -> Option<&str> {
+        let has_results = self.passed > 0 || self.failed > 0 || self.tests_passed || self.succeeded;
+        let is_bare = self.lines <= SHORT_OUTPUT && !has_results && self.failing.is_empty();
+        self.false_start.as_deref().filter(|_| is_bare)
     }
 
     pub(super) fn shows_failure(&self) -> bool {
@@ -222,6 +240,8 @@ fn failing_name(line: &str) -> Option<&str> {
             .find_map(|suffix| line.strip_suffix(suffix))
             .filter(|name| !name.ends_with("BUILD") && !name.ends_with("Build"))
     };
+    let of_jest = line.strip_prefix("● ").filter(|name| name.contains(" › "));
+    let prefixed = prefixed.or(of_jest).filter(|name| !name.starts_with("Build failed"));
     let name = prefixed.or_else(suffixed)?.trim_start_matches("test ").trim();
     let name =
         [" (", " - ", " ["].iter().fold(name, |name, end| name.split(end).next().unwrap_or(name));
@@ -238,6 +258,7 @@ enum Located {
 
 fn diagnostic(line: &str) -> Option<Located> {
     let (place, message) = line.split_once(": ")?;
+
     let mut parts = place.split(':');
     let file = parts.next().filter(|file| file.contains('.') && !file.contains(' '))?;
     let numbers = parts.map(|part| part.parse::<u32>().ok()).collect::<Option<Vec<_>>>()?;
@@ -245,7 +266,7 @@ fn diagnostic(line: &str) -> Option<Located> {
         _ if message.starts_with("warning") || message.starts_with("note") => None,
         1 | 2 if message.starts_with("error") => Some(Located::Compiler),
         2 if file.ends_with(".go") || file.ends_with(".py") => Some(Located::Compiler),
-        1 if file.ends_with("_test.go") => Some(Located::TestLog),
+        1 if file.ends_with("_test.go") || message.ends_with("(dupl)") => Some(Located::TestLog),
         _ => None,
     }
 }

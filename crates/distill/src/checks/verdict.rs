@@ -11,6 +11,9 @@ use crate::shell::{Simple, Then};
 /// Codes with which a shell says that the program never ran, or was killed.
 const NOT_ITS_OWN: [i32; 7] = [124, 126, 127, 130, 137, 143, -1];
 
+/// The doubt about a check whose command was wrong, which says nothing of the code.
+pub(super) const NOT_STARTED: &str = "it did not start";
+
 /// `last` is the index of the last check among the run's parts.
 pub(super) fn decide(
     run: &Run<'_>,
@@ -45,6 +48,15 @@ pub(super) fn decide(
         _ => evidence.succeeded || evidence.passed > 0 || evidence.tests_passed,
     };
 
+    if evidence.false_start().is_some() && !(owns_exit && exit == Some(Exit::Code(0))) {
+        return (Status::Unknown, NOT_STARTED);
+    }
+    let names_fault =
+        evidence.failed > 0 || !evidence.failing.is_empty() || !evidence.errors.is_empty();
+    let has_failed_package = evidence.closing.as_ref().is_some_and(|it| it.starts_with("FAIL"));
+    if evidence.found_no_tests && !shows_success && !names_fault && !has_failed_package {
+        return (Status::Unknown, "it found no test to run");
+    }
     // Passing tests may log what looks like a failure, but a failing summary beats exit 0.
     let is_noise = owns_exit
         && exit == Some(Exit::Code(0))

@@ -168,3 +168,9 @@ pub(crate) const INQUIRY: Cues = Cues {
     spaced: &["what", "whats", "why", "how", "where", "which", "who", "is", "are", "does", "did"],
     unspaced: &["为什么", "什么", "なぜ", "どこ", "왜"],
 };
+
+/// The user wonders aloud, which is no rule although it has a rule's word.
+pub(crate) const WONDERING: Cues = Cues {
+    spaced: &["should we", "should i", "shouldnt we", "do we", "dont we", "dont you", "wonder"],
+    unspaced: &[],
+};

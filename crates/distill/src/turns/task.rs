@@ -1,18 +1,22 @@
 //! Which request is the objective: the first, or the one with which the session moved on.
 
+use std::ops::Range;
+
 use passdown_sessions::{Event, What};
 use rustc_hash::FxHashSet;
 
 use super::{Conversation, OPENING, RECENT_TURNS, is_reply, opening_of, typed};
 use crate::cues::{self, Folded};
 use crate::files::Edits;
-use crate::prose;
 use crate::runs::Run;
 use crate::words::{self, Term};
+use crate::{paste, prose};
 
 /// The events that it takes for finished work to count as a task of its own.
 const TASK_EVENTS: usize = 25;
-/// The turns after which an opening inquiry no longer says what a session is about.
+/// The turns after which a request that led to no change no longer says what a session is about.
+const TALK: usize = 5;
+/// The same for a request that did.
 const DRIFT: usize = 8;
 
 impl<'a> Conversation<'a> {
@@ -31,8 +35,8 @@ impl<'a> Conversation<'a> {
 
     /// The request with which the session last moved on to another task, if it did.
     ///
-    /// It asks for work, and either the work before it was shipped or it leads to other files. A
-    /// small follow-up does not displace the task that it follows.
+    /// It asks for work, and the work before it was shipped, or it leads to other files, or many
+    /// turns lie between. A small follow-up does not displace the task that it follows.
     pub(crate) fn latest_task(
         &self,
         edits: &Edits,
@@ -71,6 +75,15 @@ impl<'a> Conversation<'a> {
                         .copied()
                         .rfind(|opener| *opener > start && !self.assents(*opener))
                 }
+                _ if has_edits || own_end - at >= TASK_EVENTS || self.has_plan(at..own_end) => {
+                    let lead_up = requests[..=nth].iter().copied().rev().take(2);
+                    lead_up
+                        .filter(|opener| *opener > start)
+                        .find(|opener| self.stands_alone(*opener))
+                        .filter(|task| {
+                            self.has_left(edits, after, start.max(after), *task..own_end)
+                        })
+                }
                 _ => None,
             };
             if let Some(task) = task {
@@ -90,9 +103,7 @@ impl<'a> Conversation<'a> {
         let Some(opening) = self.turns.iter().find(|turn| turn.events.start == first) else {
             return false;
         };
-        let was_planned = self.events[first..last]
-            .iter()
-            .any(|event| matches!(event.what, What::Proposal { .. }));
+        let was_planned = self.has_plan(first..last);
         let was_inquiry =
             opening.is_answered && !was_planned && edits.within(&opening.events).next().is_none();
         let terms = |at: usize| {
@@ -104,6 +115,42 @@ impl<'a> Conversation<'a> {
             && edits.within(&(first..last)).next().is_some()
             && !self.assents(last)
             && latest.iter().all(|term| !asked.contains(term))
+    }
+
+    /// Whether the session has wandered from the request at `start` by the time of `task`.
+    ///
+    /// Talk that changed nothing is left after a few turns. Work takes many, and other files.
+    fn has_left(&self, edits: &Edits, first: usize, start: usize, task: Range<usize>) -> bool {
+        let turn_of = |at: usize| self.turns.partition_point(|turn| turn.events.start < at);
+        let turns_since = |at: usize| turn_of(task.start).saturating_sub(turn_of(at));
+        let is_talk = |from: usize| {
+            edits.within(&(from..task.start)).next().is_none() && !self.has_plan(from..task.start)
+        };
+        if is_talk(start) {
+            return turns_since(if is_talk(first) { first } else { start }) >= TALK;
+        }
+        let before: FxHashSet<&str> = edits.within(&(start..task.start)).collect();
+        turns_since(start) >= DRIFT && !edits.within(&task).any(|path| before.contains(path))
+    }
+
+    fn has_plan(&self, events: Range<usize>) -> bool {
+        self.events[events].iter().any(|event| matches!(event.what, What::Proposal { .. }))
+    }
+
+    /// Whether a request names its task without the messages before it.
+    fn stands_alone(&self, at: usize) -> bool {
+        let Some(text) = typed(&self.events[at]) else { return false };
+        let opening = opening_of(&text);
+        let folded = Folded::new(opening);
+        let asks = prose::sentences(opening).any(cues::is_question)
+            || folded.opens_with(&cues::INQUIRY)
+            || folded.has(&cues::WONDERING);
+        let leans = is_reply(opening)
+            || folded.opens_with(&cues::YES)
+            || prose::list_number(opening).is_some()
+            || (asks && !folded.has(&cues::POLITE_REQUEST))
+            || paste::split(opening).first().is_some_and(|part| part.is_pasted);
+        !leans && words::substance(&words::terms(opening)) >= 5.0
     }
 
     fn assents(&self, at: usize) -> bool {
@@ -181,7 +228,9 @@ impl<'a> Conversation<'a> {
             && cues::is_question(opening);
         let substance = words::substance(&words::terms(opening));
         let only_asks = only_asks || (text.len() < 120 && folded.opens_with(&cues::INQUIRY));
-        (!only_asks || folded.has(&cues::POLITE_REQUEST))
-            && substance >= if folded.has(&cues::SHIP) { 8.0 } else { 3.0 }
+        let is_command = opening.starts_with('/') && opening.split_whitespace().nth(1).is_some();
+        is_command
+            || (!only_asks || folded.has(&cues::POLITE_REQUEST))
+                && substance >= if folded.has(&cues::SHIP) { 8.0 } else { 3.0 }
     }
 }

@@ -48,6 +48,17 @@ fn outcomes_come_from_the_output_of_each_ecosystem() {
         ("pytest", 127, "bash: pytest: command not found", Unknown),
         ("go test ./... | head -1", 0, "ok  \texample.com/a\t0.1s", Unknown),
         ("npm test && git push", 1, "rejected", Unknown),
+        ("go test -run X ./...", 0, "PASS\nok  \ta\t0.1s [no tests to run]\n? \tb\t[no test files]", Unknown),
+        ("go test -run X ./...", 0, "ok  \ta\t0.1s\nok  \tb\t0.1s [no tests to run]", Pass),
+        ("go test -run X ./...", 1, "ok  \ta\t0.1s [no tests to run]\nFAIL\tb\t0.1s", Fail),
+        ("cargo test cart", 0, "test result: ok. 0 passed; 0 failed; 9 filtered out", Unknown),
+        ("cargo test", 0, "test result: ok. 9 passed; 0 failed\ntest result: ok. 0 passed; 0 failed", Pass),
+        ("npx jest --passWithNoTests", 0, "No tests found, exiting with code 0", Unknown),
+        ("pytest -k cart", 5, "==== no tests ran in 0.01s ====", Unknown),
+        ("npm run lint", 1, "npm error Missing script: \"lint\"", Unknown),
+        ("cd api && go test", 1, "bash: line 1: cd: api: No such file or directory", Unknown),
+        ("pytest", 1, "E  sh: git: command not found\n1 failed in 0.1s", Fail),
+        ("nix build | tail", 0, "error: hash mismatch in fixed-output derivation", Fail),
     ];
     for (command, code, output, status) in cases {
         assert_eq!(ledger(&[run(command, code, output)]), [(status, false)], "{command}: {output}");
@@ -100,6 +111,25 @@ fn a_failure_names_its_tests_and_first_error() {
         section(&handoff(&[user("Fix the cart"), run("bun test", 1, output)]), "Blocker"),
         "- Failing: `cart > rounds down`\n  error: expect(received).toBe(expected); Expected: 1795; Received: 1796 [2]"
     );
+}
+
+#[test]
+fn a_blocker_says_why_in_the_words_of_any_tool() {
+    #[rustfmt::skip]
+    let cases = [
+        ("vite build", "✗ Build failed in 8ms\nerror during build:\nCannot resolve \"x\"", "error during build: Cannot resolve \"x\""),
+        ("go build", "a imports b: import cycle not allowed", "a imports b: import cycle not allowed"),
+        ("npx jest", "● Cart › rounds down\nTests: 1 failed, 1 total", "Failing: `Cart › rounds down`"),
+        (
+            "go test -v",
+            "=== RUN TestA\na_test.go:1: set up\n--- PASS: TestA\n=== RUN TestB\na_test.go:9: got 2\n--- FAIL: TestB",
+            "Failing: `TestB`\n  a_test.go:9: got 2",
+        ),
+    ];
+    for (command, output, blocker) in cases {
+        let handoff = handoff(&[user("Fix the cart"), run(command, 1, output)]);
+        assert_eq!(section(&handoff, "Blocker"), format!("- {blocker} [2]"));
+    }
 }
 
 #[test]

@@ -3,6 +3,7 @@
 
 mod checks;
 mod hops;
+mod objective;
 mod properties;
 mod requests;
 mod work;

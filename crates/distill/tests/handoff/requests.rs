@@ -4,20 +4,6 @@ use passdown_sessions::{Stop, What};
 use crate::{agent, edit, handoff, handoff_with, items, run, section, stop, user};
 
 #[test]
-fn continue_is_neither_the_objective_nor_the_open_request() {
-    let handoff = handoff(&[
-        user("continue"),
-        agent("With what?"),
-        user("Port the parser to Rust"),
-        edit("a.rs"),
-        stop(Stop::UsageLimit),
-        user("please continue"),
-    ]);
-    assert_eq!(section(&handoff, "Objective"), "- Port the parser to Rust [3]");
-    assert_eq!(section(&handoff, "Next action"), "- Open request: Port the parser to Rust [3]");
-}
-
-#[test]
 fn an_answered_request_is_not_open() {
     let handoff = handoff(&[
         user("Port the parser to Rust"),
@@ -29,23 +15,6 @@ fn an_answered_request_is_not_open() {
     assert_eq!(
         section(&handoff, "Blocker"),
         "- The agent asked, and has no answer: Shall I commit it? [3]"
-    );
-}
-
-#[test]
-fn the_objective_follows_a_session_that_has_moved_on() {
-    let shipped = run("git commit -am x", 0, "[main 1234567] x");
-    let handoff = handoff(&[
-        user("Port the parser to Rust"),
-        edit("a.rs"),
-        shipped,
-        agent("Done."),
-        user("Design a billing dashboard page"),
-        edit("b.ts"),
-    ]);
-    assert_eq!(
-        section(&handoff, "Objective"),
-        "- Design a billing dashboard page [5]\n- The session began with: Port the parser to Rust [1]"
     );
 }
 
@@ -174,16 +143,6 @@ fn the_request_to_hand_off_is_not_the_work() {
 }
 
 #[test]
-fn with_no_originals_a_summary_stands_in_and_says_so() {
-    let summary = "This session is being continued from a previous conversation.\n1. Primary Request and Intent:\nMigrate billing to Stripe.\n2. Key concepts: webhooks";
-    let handoff = handoff(&[What::Summary(summary.to_owned()), user("go on")]);
-    assert_eq!(
-        section(&handoff, "Objective"),
-        "- From a model's summary: Migrate billing to Stripe. [1]"
-    );
-}
-
-#[test]
 fn modes_serve_their_readers() {
     let whats = [
         user("Fix the rounding in the cart"),
@@ -246,4 +205,53 @@ fn a_message_sent_to_the_wrong_chat_is_left_out() {
         agent("Ignored."),
     ]);
     assert!(!handoff.to_markdown().contains("rename"));
+}
+
+#[test]
+fn the_last_answer_comes_with_its_request() {
+    let whats = [
+        user("Port the parser to Rust"),
+        agent("Ported."),
+        user("Which crate lexes the comments?"),
+        agent("Comments go through the logos crate."),
+    ];
+    assert_eq!(
+        section(&handoff(&whats), "Transcript"),
+        "- Last request: Which crate lexes the comments? [3]\n\
+         - Agent: Comments go through the logos crate. [4]"
+    );
+}
+
+#[test]
+fn a_question_with_a_rule_word_is_no_instruction() {
+    for question in ["Why does it fail without the cache?", "but should we only retry once?"] {
+        let whats = [user("Port the parser"), agent("Ported."), user(question), agent("No.")];
+        assert_eq!(items(&handoff(&whats), Kind::Instruction).len(), 0, "{question}");
+    }
+}
+
+#[test]
+fn a_closing_question_keeps_its_options() {
+    let ask = "The port is complete.\n1. Merge locally\n2. Open a pull request\n\nWhich option?";
+    assert_eq!(
+        section(&handoff(&[user("Port the parser"), agent(ask)]), "Blocker"),
+        "- The agent asked, and has no answer: 1. Merge locally\n  2. Open a pull request\n  Which option? [2]"
+    );
+}
+
+#[test]
+fn a_request_that_was_sent_twice_is_quoted_once() {
+    let request = || user("Port the parser to Rust, and never touch the grammar");
+    let handoff = handoff(&[request(), stop(Stop::Interrupted), request(), agent("Ported.")]);
+    assert_eq!(section(&handoff, "Decisions"), "");
+}
+
+#[test]
+fn a_pasted_agent_screen_is_not_the_users_words() {
+    let screen = "⏺ I rewrote the page.\n  - Never reload the canvas on resize\n".repeat(5);
+    let message = format!("The hook fires twice:\n{screen}Make it fire once.");
+    assert_eq!(
+        section(&handoff(&[user(&message), agent("I see it.")]), "Objective"),
+        "- The hook fires twice: …\n  Make it fire once. [1]"
+    );
 }

@@ -1,5 +1,5 @@
 use passdown_packet::Kind;
-use passdown_sessions::What;
+use passdown_sessions::{Exit, Output, Position, What};
 
 use crate::{agent, edit, ended, handoff, items, run, section, user};
 
@@ -92,4 +92,16 @@ fn filler_diffs_and_long_code_are_left_out() {
         items(&handoff, Kind::Finding)[0].text,
         "The subtotal helper divides before it multiplies: …"
     );
+}
+
+#[test]
+fn a_last_call_that_failed_blocks_the_work() {
+    let output =
+        Output { at: Position::default(), text: "The team exists".to_owned(), exit: Exit::Failed };
+    let (action, subject) = ("create team".to_owned(), String::new());
+    let call = What::Tool { action, subject, output: Some(Box::new(output)) };
+    let blocker = |whats: &[What]| section(&handoff(whats), "Blocker");
+    let failed = [user("Port the parser"), edit("a.rs"), call];
+    assert!(blocker(&failed).starts_with("- `create team` failed: The team exists"));
+    assert_eq!(blocker(&[&failed[..], &[edit("a.rs")]].concat()), "");
 }

@@ -92,7 +92,7 @@ const SHAPES: &[Shape] = &[
     shape(NextAction, TOP, Agent, Todo, "To do: ").when(Open),
     shape(NextAction, TOP, Agent, Decision, "Proposed, not approved: "),
     shape(NextAction, TOP, Tool, Note, ""),
-    shape(Transcript, TOP, User, Message, "User: "),
+    shape(Transcript, TOP, User, Request, "Last request: ").when(Done),
     shape(Transcript, TOP, Agent, Message, "Agent: "),
 ];
 
