@@ -72,6 +72,7 @@ impl Account<'_> {
                 && verdict.as_ref().is_some_and(|verdict| verdict.has(&cues::STILL_BROKEN));
             let was_accepted =
                 !has_edits && verdict.is_some_and(|verdict| verdict.opens_with(&cues::ASSENT));
+            let answer = turn.events.clone().rfind(is_said);
             for at in turn.events.clone().rev() {
                 let recency = self.writer.recency(at);
                 let recency = if explanations.contains(&at) {
@@ -105,8 +106,9 @@ impl Account<'_> {
                         };
                         let weight = match closes {
                             true if was_accepted => weights::ACCEPTED,
-                            true => weights::ANSWER,
-                            false => weights::AGENT,
+                            true if text.len() > NARRATION || Some(at) == answer => weights::ANSWER,
+                            _ if turn.is_answered => weights::ON_THE_WAY,
+                            _ => weights::AGENT,
                         };
                         let mut pieces = self.pieces(text, weight * recency, intents);
                         if !closes && !explanations.contains(&at) {
@@ -184,6 +186,11 @@ impl Account<'_> {
                 }
                 Intents::Pending => 1.0,
                 _ if is_filler || cues::is_question(&piece.sentence.text) => 0.0,
+                Intents::Past
+                    if folded.has(&cues::UNDER_WAY) || folded.opens_with(&cues::STILL) =>
+                {
+                    0.0
+                }
                 Intents::Past
                     if is_intent
                         && !(has_cue

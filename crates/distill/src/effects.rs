@@ -5,7 +5,7 @@ mod git;
 
 use passdown_packet::{By, Field, Item, Kind};
 use passdown_sessions::{Event, Exit, Position, What};
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use crate::passage::Passage;
 use crate::runs::Run;
@@ -63,6 +63,7 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
         events.iter().enumerate().filter_map(|(index, event)| of_tool(index, event, writer)),
     );
     effects.sort_by_key(|effect| effect.index);
+    drop_passing_worktrees(&mut effects);
     let last_push = runs.iter().rfind(|run| pushes(run) && !run.has_failed()).map(|run| run.index);
     let last_restore = runs
         .iter()
@@ -103,6 +104,20 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
     }
     passages.reverse();
     passages
+}
+
+/// A worktree that has been removed since is no place to work in.
+fn drop_passing_worktrees(effects: &mut Vec<Effect>) {
+    let path = |effect: &Effect, verb: &str| {
+        Some(effect.text.strip_prefix(verb)?.split(' ').next()?.to_owned())
+    };
+    let removed: FxHashMap<String, usize> = effects
+        .iter()
+        .filter_map(|effect| Some((path(effect, "Removed worktree ")?, effect.index)))
+        .collect();
+    effects.retain(|effect| {
+        path(effect, "Added worktree ").is_none_or(|path| removed.get(&path) <= Some(&effect.index))
+    });
 }
 
 pub(crate) fn is_git(part: &Simple, verb: &str) -> bool {

@@ -1,6 +1,10 @@
 //! Splits the user's message into their own sentences, and cuts what they pasted down to its error.
 
+use std::borrow::Cow;
+use std::ops::RangeInclusive;
+
 use passdown_packet::clip;
+use rustc_hash::FxHashMap;
 
 use crate::checks::is_error;
 use crate::prose::{self, Joint, Sentence};
@@ -9,6 +13,8 @@ use crate::words;
 /// A message this short is one thought, and is kept whole or not at all.
 const SHORT_MESSAGE: usize = 240;
 
+/// The lengths at which text is commonly wrapped.
+const WRAPPED_LINE: RangeInclusive<usize> = 60..=120;
 const LONGEST_PASTED_LINE: usize = 160;
 /// The sentences that are kept from each end of a very long message.
 const EACH_END: usize = 150;
@@ -27,6 +33,7 @@ pub(crate) fn split(message: &str) -> Vec<Part> {
         return vec![Part { sentence: Sentence::whole(text), is_pasted: false }];
     }
 
+    let lines = unwrap(&lines);
     let lines = classify(&lines);
     let (mut parts, mut follows_cut) = (Vec::new(), false);
     for block in lines.chunk_by(|a, b| a.1 == b.1) {
@@ -81,17 +88,57 @@ pub(crate) fn split(message: &str) -> Vec<Part> {
     parts
 }
 
+/// Joins the lines of prose that an editor or a terminal broke in mid-sentence.
+fn unwrap<'a>(lines: &[&'a str]) -> Vec<Cow<'a, str>> {
+    let mut joined: Vec<Cow<'a, str>> = Vec::new();
+    let (mut in_fence, mut is_broken) = (false, false);
+    for line in lines {
+        let text = line.trim();
+        in_fence ^= is_fence(line);
+        let goes_on = text.starts_with(|c: char| c.is_lowercase() || matches!(c, '(' | '`'));
+        let continued = joined.last_mut().filter(|_| is_broken && goes_on && !is_fence(line));
+        let is_prose = continued.is_some() || !looks_pasted(text);
+        match continued {
+            Some(last) => {
+                let last = last.to_mut();
+                last.truncate(last.trim_end().len());
+                last.extend(["\n", line.trim_start()]);
+            }
+            None => joined.push(Cow::Borrowed(line)),
+        }
+        is_broken = is_prose
+            && !in_fence
+            && WRAPPED_LINE.contains(&text.chars().count())
+            && !text.ends_with(['.', '!', '?', ':']);
+    }
+    joined
+}
+
+fn is_fence(line: &str) -> bool {
+    line.trim_start().starts_with("```") && line.matches("```").count() == 1
+}
+
 /// Each line, with whether it was pasted. A line of prose between two pasted ones is pasted too.
-fn classify<'a>(lines: &[&'a str]) -> Vec<(&'a str, bool)> {
-    let (mut in_fence, mut in_screen) = (false, false);
+fn classify<'a>(lines: &'a [Cow<'a, str>]) -> Vec<(&'a str, bool)> {
+    let mut uses = FxHashMap::<&str, usize>::default();
+    lines.iter().for_each(|line| *uses.entry(line.trim()).or_default() += 1);
+    let (mut in_fence, mut in_screen, mut was_pasted) = (false, false, false);
     let alone: Vec<bool> = (lines.iter())
         .map(|line| {
-            let is_fence = line.trim_start().starts_with("```") && line.matches("```").count() == 1;
-            in_fence ^= is_fence;
+            in_fence ^= is_fence(line);
             // An agent's screen indents everything under its marks, lists and prose too.
             in_screen = line.trim_start().starts_with(['⏺', '⎿', '●'])
                 || (in_screen && line.starts_with("  "));
-            in_fence || is_fence || in_screen || looks_pasted(line)
+            // A terminal pads each row of what it wrapped.
+            let is_wrapped = was_pasted && line.starts_with(' ') && line.ends_with(' ');
+            let is_repeated = uses[line.trim()] > 1 && !is_list_item(line.trim());
+            was_pasted = in_fence
+                || is_fence(line)
+                || in_screen
+                || is_wrapped
+                || is_repeated
+                || looks_pasted(line);
+            was_pasted
         })
         .collect();
     let is_enclosed = |at: usize| {
@@ -101,7 +148,7 @@ fn classify<'a>(lines: &[&'a str]) -> Vec<(&'a str, bool)> {
             && !is_list_item(lines[at].trim())
             && lines[at].split_whitespace().count() < 8
     };
-    lines.iter().enumerate().map(|(at, line)| (*line, alone[at] || is_enclosed(at))).collect()
+    lines.iter().enumerate().map(|(at, line)| (&**line, alone[at] || is_enclosed(at))).collect()
 }
 
 fn looks_pasted(line: &str) -> bool {

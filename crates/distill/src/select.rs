@@ -214,8 +214,9 @@ impl Selector<'_> {
             .take_while(|later| !self.chosen[later.0][later.1])
             .map(|later| self.cost(later))
             .sum();
+        let scatter = if self.counts[id.0] == 0 && !is_user { weights::NEW_QUOTE } else { 0.0 };
         weight * (information + weights::STATEMENT) * CHARACTERS_PER_TERM
-            / ((self.cost(id) + baggage / 3) as f32 + weights::FRAGMENT)
+            / ((self.cost(id) + baggage / 3) as f32 + weights::FRAGMENT + scatter)
             / depth
     }
 

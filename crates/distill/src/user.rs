@@ -238,7 +238,7 @@ impl Message<'_> {
             || (opening.opens_with(&cues::DISSENT) && !only_asks(self.text));
         let rule = weights::RULE * self.ageing.sqrt();
         let plain = match is_correction {
-            true => rule,
+            true => weights::RULE * self.ageing,
             // A bare "yes" is worth what it agreed to, which ages as the agent's words do.
             false if turns::is_reply(self.text) => weights::USER * self.writer.recency(self.at),
             false => weights::USER * self.ageing,

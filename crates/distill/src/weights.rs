@@ -37,6 +37,8 @@ pub(crate) const LAST_WORD: f32 = 1.5;
 pub(crate) const PLAN: f32 = 1.2;
 /// A message with which the agent ended a turn.
 pub(crate) const ANSWER: f32 = 1.35;
+/// What the agent said on the way to such an answer, which sums it up.
+pub(crate) const ON_THE_WAY: f32 = 0.6;
 /// Anything else that the agent said.
 pub(crate) const AGENT: f32 = 1.1;
 /// A proposal that the user then agreed to.
@@ -48,7 +50,7 @@ pub(crate) const ASIDE: f32 = 0.4;
 /// The factor for a sentence with a word such as "because" or "instead".
 pub(crate) const CUE: f32 = 1.2;
 /// The same for a word such as "root cause" or "rejected".
-pub(crate) const VERDICT: f32 = 1.8;
+pub(crate) const VERDICT: f32 = 2.2;
 /// The factor for a term that names something: an identifier, a path or a number.
 pub(crate) const NAME: f32 = 1.8;
 /// The factor for a term that is in the objective or the last exchange.
@@ -58,13 +60,15 @@ pub(crate) const COVERED: f32 = 0.7;
 /// The factor for a sentence for each kept one that it stands beside.
 pub(crate) const COHESION: f32 = 1.2;
 /// Each piece counts as this many terms more, since plain words can say much.
-pub(crate) const STATEMENT: f32 = 3.5;
+pub(crate) const STATEMENT: f32 = 4.5;
 /// Each piece counts as this many characters longer, so that whole thoughts beat fragments.
 pub(crate) const FRAGMENT: f32 = 15.0;
+/// The first piece of an agent's message counts as this much longer again, so that few are quoted.
+pub(crate) const NEW_QUOTE: f32 = 30.0;
 /// At the default budget, a piece below this priority is left out even if there is room.
-pub(crate) const FLOOR: f32 = 0.08;
+pub(crate) const FLOOR: f32 = 0.2;
 /// How quickly each further piece of one message matters less.
-pub(crate) const DEPTH_DECAY: f32 = 0.15;
+pub(crate) const DEPTH_DECAY: f32 = 0.2;
 
 /// The age, in the user's turns, at which the agent's words are worth half.
 pub(crate) const HALF_AGE: f32 = 4.0;

@@ -104,3 +104,19 @@ pub(crate) const VERDICT: Cues = Cues {
         "根本原因", "原因是", "决定", "放弃", "原因は", "採用", "見送", "却下", "원인은", "결정",
     ],
 };
+
+/// A report of work in progress, which the next message outdates.
+#[rustfmt::skip]
+pub(crate) const UNDER_WAY: Cues = Cues {
+    spaced: &[
+        "still running", "still active", "still working", "still waiting", "still building",
+        "still executing", "still in progress", "still pending", "is now running", "are now running",
+        "is active", "is idle", "is waiting", "is working on", "is reading", "is currently",
+        "running in parallel", "running in the background", "ill wait", "waiting for", "waiting on",
+    ],
+    unspaced: &["仍在运行", "正在", "実行中", "待っています", "실행 중"],
+};
+
+/// Openings of the same.
+pub(crate) const STILL: Cues =
+    Cues { spaced: &["still", "starting", "kicking off", "spawning", "launching"], unspaced: &[] };

@@ -63,7 +63,7 @@ pub(crate) const WITHDRAWAL: Cues = Cues {
 pub(super) const RULE: Cues = Cues {
     spaced: &[
         "dont", "do not", "never", "always", "must", "should", "shouldnt", "only", "instead", "no",
-        "avoid", "prefer", "keep", "leave", "make sure", "ensure", "without", "rather", "use",
+        "avoid", "prefer", "keep", "leave", "make sure", "ensure", "without", "rather", "use", "ignore",
         "remember", "constraint", "rule", "from now on", "needs to", "has to", "separate",
         "roll back", "revert", "undo", "skip", "not good enough", "before", "until",
     ],

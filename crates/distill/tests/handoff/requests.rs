@@ -255,3 +255,15 @@ fn a_pasted_agent_screen_is_not_the_users_words() {
         "- The hook fires twice: …\n  Make it fire once. [1]"
     );
 }
+
+#[test]
+fn a_wrapped_sentence_is_kept_whole() {
+    let filler = "The importer reads each ledger from the archive in turn.\n".to_owned();
+    let message = format!(
+        "Port the importer.\n{}  Never rename the keys that the provider emits, because the old consumer\n  \
+         still reads them.",
+        (0..5).map(|n| filler.replace("turn", &format!("turn {n}"))).collect::<String>()
+    );
+    let objective = section(&handoff(&[user(&message), agent("Ported.")]), "Objective");
+    assert!(objective.ends_with("the old consumer\n  still reads them. [1]"), "{objective}");
+}

@@ -105,3 +105,25 @@ fn a_last_call_that_failed_blocks_the_work() {
     assert!(blocker(&failed).starts_with("- `create team` failed: The team exists"));
     assert_eq!(blocker(&[&failed[..], &[edit("a.rs")]].concat()), "");
 }
+
+#[test]
+fn a_removed_worktree_is_not_listed_as_added() {
+    let handoff = handoff(&[
+        user("Port the parser"),
+        run("git worktree add ../port -b port", 0, ""),
+        run("git worktree remove ../port", 0, ""),
+    ]);
+    assert_eq!(section(&handoff, "Completed"), "- Removed worktree ../port [3]");
+}
+
+#[test]
+fn a_status_report_is_outdated_by_the_answer() {
+    let interim = |text: &str| What::Said { text: text.to_owned(), interim: true };
+    let handoff = handoff(&[
+        user("Have a worker port the parser"),
+        interim("The `lexer_tests` suite is still running in the worker's checkout."),
+        run("sleep 60", 0, ""),
+        agent("The worker has ported the parser."),
+    ]);
+    assert_eq!(section(&handoff, "Decisions"), "");
+}
