@@ -37,18 +37,23 @@ pub(crate) fn passages(
     for (at, run) in
         recent.iter().enumerate().filter(|(_, run)| !run.event.delegated && !run.hands_off())
     {
-        let command = || format!("`{}`", writer.command(&run.command.script, 200));
+        // A here-document is a message or a file, and says nothing of what was run.
+        let command = || {
+            let script = writer.clean(&run.command.script);
+            let line = script.split_once(" \"$(cat <<").map(|(line, _)| format!("{line} …"));
+            format!("`{}`", writer.command(line.as_deref().unwrap_or(&script), 200))
+        };
         let later = &recent[at + 1..];
         let is_last = is_open && run.index > last_word && later.len() < LAST_COMMANDS;
         let attempts = outward(run);
-        let is_made_good = later.iter().any(|later| {
-            !later.has_failed() && outward(later).iter().any(|done| attempts.contains(done))
-        });
+        // Of several attempts at one thing, the last says how it stands.
+        let was_retried =
+            later.iter().any(|later| outward(later).iter().any(|again| attempts.contains(again)));
         let (mut item, priority) = match run.exit() {
             _ if checks::is_check(run) && attempts.is_empty() => continue,
             None | Some(Exit::Running | Exit::Killed)
                 if (is_last && !run.only_looks())
-                    || (!attempts.is_empty() && !is_made_good && run.exit().is_some()) =>
+                    || (!attempts.is_empty() && !was_retried && run.exit().is_some()) =>
             {
                 let text = format!(
                     "{} was started, and no result is recorded. Check before repeating it.",
@@ -57,7 +62,7 @@ pub(crate) fn passages(
                 (Item::new(Field::Completed, Kind::Work, By::Tool, text), weights::BLOCKER)
             }
             _ if run.has_failed()
-                && ((!attempts.is_empty() && !is_made_good) || (is_last && later.is_empty())) =>
+                && ((!attempts.is_empty() && !was_retried) || (is_last && later.is_empty())) =>
             {
                 let evidence = writer.evidence(run.output());
                 // A search or a comparison exits with 1 when the answer is merely no.

@@ -43,7 +43,9 @@ pub(crate) fn passages(
         .collect();
     // The agent's last message is hard to follow without the one that it answers.
     let answered = conversation.turns.last().filter(|turn| turn.is_answered);
-    let answered = answered.map(|turn| turn.events.start);
+    let answered = answered.and_then(|turn| {
+        turn.events.clone().rfind(|at| matches!(conversation.events[*at].what, What::Prompt { .. }))
+    });
     for (at, event) in
         conversation.events.iter().enumerate().rev().filter(|(_, event)| !event.delegated)
     {

@@ -19,7 +19,7 @@ pub(super) const FATAL: &[&str] = &[
 /// Openings of a line that says what went wrong. Passing tests print these too.
 #[rustfmt::skip]
 pub(super) const ERRORS: &[&str] = &[
-    "error", "Error", "ERROR", "E  ", "panic:", "fatal", "assertion", "Failure/Error", "[ERROR]",
+    "error", "Error", "ERROR", "E  ", "panic:", "fatal", "assertion ", "Failure/Error", "[ERROR]",
     "compile:",
 ];
 /// Lines with which a test run ends well.

@@ -164,8 +164,12 @@ pub(crate) const STANDING: Cues = Cues {
 };
 
 /// Openings of a question, which people often type without its mark.
+#[rustfmt::skip]
 pub(crate) const INQUIRY: Cues = Cues {
-    spaced: &["what", "whats", "why", "how", "where", "which", "who", "is", "are", "does", "did"],
+    spaced: &[
+        "what", "whats", "why", "how", "where", "which", "who", "is", "are", "does", "did",
+        "do you",
+    ],
     unspaced: &["为什么", "什么", "なぜ", "どこ", "왜"],
 };
 

@@ -54,7 +54,10 @@ pub(super) fn offered(message: &str, reply: &str, length: usize) -> Option<Strin
     // A plan is named by its title. Any other message closes with its point.
     let is_plan = message.starts_with("# ");
     let opening = Folded::new(&reply[..reply.floor_char_boundary(40)]);
-    let takes_sides = opening.opens_with(&cues::ASSENT)
+    // In "ok, now push it", the "ok" only clears the throat.
+    let is_bare = is_plan || words::substance(&words::terms(reply)) < 2.0;
+    let takes_sides = (opening.opens_with(&cues::ASSENT) && is_bare)
+        || opening.opens_with(&cues::YES)
         || opening.opens_with(&cues::DISSENT)
         || opening.has(&cues::UNDO)
         || cues::is_nudge(reply);

@@ -127,3 +127,13 @@ fn a_status_report_is_outdated_by_the_answer() {
     ]);
     assert_eq!(section(&handoff, "Decisions"), "");
 }
+
+#[test]
+fn of_several_failed_attempts_only_the_last_blocks() {
+    let commit = |error| run("git commit -m \"$(cat <<'EOF'\nPort it\nEOF\n)\"", 1, error);
+    let whats = [user("Commit it"), commit("fatal: no such path"), commit("error: cannot sign")];
+    assert_eq!(
+        section(&handoff(&whats), "Blocker"),
+        "- `git commit -m …` failed: error: cannot sign [3]"
+    );
+}
