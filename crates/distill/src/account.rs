@@ -72,6 +72,8 @@ impl Account<'_> {
                 && verdict.as_ref().is_some_and(|verdict| verdict.has(&cues::STILL_BROKEN));
             let was_accepted =
                 !has_edits && verdict.is_some_and(|verdict| verdict.opens_with(&cues::ASSENT));
+            let messages = turn.events.clone().filter(is_said).count();
+            let chatter = 1.0 + messages as f32 / weights::CHATTY_TURN;
             let answer = turn.events.clone().rfind(is_said);
             for at in turn.events.clone().rev() {
                 let recency = self.writer.recency(at);
@@ -107,7 +109,7 @@ impl Account<'_> {
                         let weight = match closes {
                             true if was_accepted => weights::ACCEPTED,
                             true if text.len() > NARRATION || Some(at) == answer => weights::ANSWER,
-                            _ if turn.is_answered => weights::ON_THE_WAY,
+                            _ if turn.is_answered => weights::ON_THE_WAY / chatter,
                             _ => weights::AGENT,
                         };
                         let mut pieces = self.pieces(text, weight * recency, intents);

@@ -9,7 +9,7 @@ mod verdict;
 use passdown_packet::{By, Field, Item, Kind, Status, counted};
 use passdown_sessions::{Command, Event, Exit, Output};
 
-pub(crate) use evidence::{Evidence, is_error};
+pub(crate) use evidence::{Evidence, complains, is_error};
 use tools::{ANY, Purpose, Tool};
 
 use crate::files::Edits;

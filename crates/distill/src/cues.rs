@@ -7,7 +7,7 @@ mod user;
 pub(crate) use agent::*;
 pub(crate) use user::*;
 
-use crate::words;
+use crate::{prose, words};
 
 /// Text prepared for matching: lower case, with a single space around each word.
 pub(crate) struct Folded(String);
@@ -80,6 +80,13 @@ pub(crate) fn is_question(text: &str) -> bool {
         || text.ends_with("ますか")
         || text.ends_with("ですか")
         || text.ends_with("ょうか")
+}
+
+/// Whether a text is one question, with or without its mark.
+pub(crate) fn only_asks(text: &str) -> bool {
+    let folded = Folded::new(text);
+    prose::sentences(text).nth(1).is_none()
+        && (is_question(text) || folded.opens_with(&INQUIRY) || folded.opens_with(&WONDERING))
 }
 
 /// Whether a nudge asks for more, and does not just report that the agent may go on.

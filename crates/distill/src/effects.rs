@@ -11,7 +11,7 @@ use crate::passage::Passage;
 use crate::runs::Run;
 use crate::shell::{Simple, Then};
 use crate::writer::Writer;
-use crate::{checks, weights};
+use crate::{checks, files, weights};
 use git::{commit, push, quiet_commit};
 
 pub(crate) use git::last_branch;
@@ -62,6 +62,7 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
     effects.extend(
         events.iter().enumerate().filter_map(|(index, event)| of_tool(index, event, writer)),
     );
+    effects.extend(runs.iter().filter_map(seen_merged));
     effects.sort_by_key(|effect| effect.index);
     drop_passing_worktrees(&mut effects);
     let last_push = runs.iter().rfind(|run| pushes(run) && !run.has_failed()).map(|run| run.index);
@@ -145,6 +146,29 @@ pub(crate) fn row_of(part: &Simple) -> Option<&'static (&'static str, &'static s
     .filter(|_| !part.has(&["--dry-run", "--help", "--abort", "--continue"]))
 }
 
+/// Whether a run commits in a temporary folder and sends nothing out. A checkout there may be real.
+fn makes_scratch_repository(run: &Run<'_>, writer: &Writer<'_>) -> bool {
+    let init = run.parts.iter().position(|part| is_git(part, "init"));
+    init.is_some_and(|at| files::is_experiment(run, at, writer)) && !pushes(run)
+}
+
+/// A pull request that someone else merged, which the agent only saw.
+fn seen_merged(run: &Run<'_>) -> Option<Effect> {
+    let is_view =
+        |part: &&Simple| part.program() == "gh" && part.operands().take(2).eq(["pr", "view"]);
+    let mut views = run.parts.iter().filter(is_view);
+    let number: u32 = views.next()?.operands().nth(2)?.parse().ok()?;
+    let says = |state: &&str| run.output().contains(*state);
+    let is_merged =
+        ["\"state\":\"MERGED\"", "\"state\": \"MERGED\"", "state:\tMERGED"].iter().any(says);
+    (is_merged && views.next().is_none()).then(|| Effect {
+        sort: Sort::Publication,
+        text: format!("Merged PR #{number}"),
+        at: run.at(),
+        index: run.index,
+    })
+}
+
 fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
     let is_relevant = |part: &Simple| {
         row_of(part).is_some()
@@ -152,7 +176,7 @@ fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
                 .iter()
                 .any(|verb| is_git(part, verb))
     };
-    if !run.parts.iter().any(is_relevant) {
+    if !run.parts.iter().any(is_relevant) || makes_scratch_repository(run, writer) {
         return Vec::new();
     }
     let output = writer.clean(run.output());
@@ -242,7 +266,8 @@ fn described(
         .lines()
         .find_map(|line| line.strip_prefix("+ "))
         .filter(|_| pattern.ends_with("publish"));
-    if !has_worked && link.or(package).is_none() {
+    let was_there = pattern.ends_with("create") && output.contains("already exists");
+    if was_there || (!has_worked && link.or(package).is_none()) {
         return None;
     }
     let is_plain = |word: &&str| !word.contains([' ', '\n', '$']);

@@ -22,6 +22,12 @@ const AGENT_FOLDERS: &[&str] = &[
     "/.copilot/session-state/", ".passdown/",
 ];
 
+/// Whether a part ran in a temporary folder outside the project, as an experiment does.
+pub(crate) fn is_experiment(run: &Run<'_>, part: usize, writer: &Writer<'_>) -> bool {
+    let base = run.base(part).map(|base| writer.path(base) + "/");
+    base.is_some_and(|base| SCRATCH.iter().any(|folder| base.starts_with(folder)))
+}
+
 struct File {
     edits: usize,
     /// The index and the place of the last edit.
@@ -76,6 +82,7 @@ impl Edits {
                     let path = directory
                         .map_or_else(|| path.to_owned(), |directory| format!("{directory}/{path}"));
                     if !path.contains(['$', '*', '{', '\n'])
+                        && (path.starts_with('/') || !is_experiment(run, at, writer))
                         && (change != Change::Deleted
                             || edits.files.contains_key(&writer.path(&path))
                             || part.program() == "git")

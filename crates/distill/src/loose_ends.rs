@@ -31,6 +31,8 @@ pub(crate) fn passages(
             row_of(part)
                 .map(|row| row.0)
                 .or_else(|| ["push", "commit"].into_iter().find(|verb| is_git(part, verb)))
+                // Going on with a rebase, or giving it up, is an attempt at it too.
+                .or_else(|| is_git(part, "rebase").then_some("git rebase"))
         };
         run.parts.iter().filter_map(named).collect()
     };
@@ -62,6 +64,7 @@ pub(crate) fn passages(
                 (Item::new(Field::Completed, Kind::Work, By::Tool, text), weights::BLOCKER)
             }
             _ if run.has_failed()
+                && !run.output().contains("already exists:")
                 && ((!attempts.is_empty() && !was_retried) || (is_last && later.is_empty())) =>
             {
                 let evidence = writer.evidence(run.output());
@@ -71,8 +74,9 @@ pub(crate) fn passages(
                 });
                 let brief =
                     run.output().lines().next().filter(|_| !is_query && run.output().len() < 200);
-                let known =
-                    evidence.errors.first().or(evidence.closing.as_ref()).map(String::as_str);
+                let complaint = evidence.last_lines.iter().find(|line| checks::complains(line));
+                let known = evidence.errors.first().or(evidence.closing.as_ref());
+                let known = known.or(complaint.filter(|_| !is_query)).map(String::as_str);
                 let Some(error) = known.or(brief) else { continue };
                 let text = format!("{} failed: {}", command(), writer.line(error, 140));
                 (Item::new(Field::Blocker, Kind::Error, By::Tool, text), weights::FAILED_CHECK)

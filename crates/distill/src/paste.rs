@@ -186,6 +186,7 @@ fn looks_pasted(line: &str) -> bool {
     let is_spoken = sample.chars().filter(|c| words::is_unspaced(*c)).count() >= 4;
     has_clock
         || text.matches('\t').count() > 1
+        || text.matches("\":").count() > 5
         || prose::is_listing(line)
         || (!is_spoken
             && (OPENINGS.iter().any(|mark| text.starts_with(mark))

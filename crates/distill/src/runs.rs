@@ -48,6 +48,13 @@ impl Run<'_> {
         change.and_then(|cd| cd.operands().next()).or(self.command.directory.as_deref())
     }
 
+    /// The last absolute directory that a part is known to have run in or under.
+    pub(crate) fn base(&self, part: usize) -> Option<&str> {
+        let changes = self.parts[..part].iter().rev().take(32).filter(|it| it.program() == "cd");
+        let mut directories = changes.filter_map(|cd| cd.operands().next());
+        directories.find(|path| path.starts_with(['/', '~'])).or(self.command.directory.as_deref())
+    }
+
     /// Whether it plainly changes nothing, so that running it twice does no harm.
     pub(crate) fn only_looks(&self) -> bool {
         let looks = |part: &Simple| match part.program() {

@@ -107,6 +107,13 @@ impl Simple {
         })
     }
 
+    /// The package of a workspace that a wrapper runs the program in: `pnpm --filter web exec tsc`.
+    pub(crate) fn package(&self) -> Option<&str> {
+        let wrappers = self.words.get(..self.start)?;
+        let is_option = |word: &String| matches!(&**word, "--filter" | "-F" | "--workspace");
+        wrappers.get(wrappers.iter().position(is_option)? + 1).map(String::as_str)
+    }
+
     /// The command as one would type it again.
     pub(crate) fn display(&self) -> String {
         let quoted = |word: &String| match word.contains([' ', '|', ';', '(', '&']) {

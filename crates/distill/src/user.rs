@@ -237,7 +237,7 @@ impl Message<'_> {
             });
         let is_correction = refused.is_some()
             || (is_interjection && !cues::is_question(self.text))
-            || (opening.opens_with(&cues::DISSENT) && !only_asks(self.text));
+            || (opening.opens_with(&cues::DISSENT) && !cues::only_asks(self.text));
         let rule = weights::RULE * self.ageing.sqrt();
         let plain = match is_correction {
             true => weights::RULE * self.ageing,
@@ -292,7 +292,9 @@ fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
             false if cues::is_question(text) && !Folded::new(text).has(&cues::POLITE_REQUEST) => {
                 plain * weights::QUESTION
             }
-            true if prose::sentences(text).any(|part| cues::is_rule(part) && !only_asks(part)) => {
+            true if prose::sentences(text)
+                .any(|part| cues::is_rule(part) && !cues::only_asks(part)) =>
+            {
                 match Folded::new(text).has(&cues::STANDING) {
                     true => rule,
                     false => (rule * plain).sqrt(),
@@ -310,15 +312,6 @@ fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
         pieces.push(Piece::new(sentence, Worth::Words(weight)));
     }
     pieces
-}
-
-/// Whether a text is one question, with or without its mark.
-fn only_asks(text: &str) -> bool {
-    let folded = Folded::new(text);
-    prose::sentences(text).nth(1).is_none()
-        && (cues::is_question(text)
-            || folded.opens_with(&cues::INQUIRY)
-            || folded.opens_with(&cues::WONDERING))
 }
 
 /// Gives a fixed priority to the opening of a request, and to its end, which under a paste is the point.

@@ -38,7 +38,9 @@ pub(crate) const PLAN: f32 = 1.2;
 /// A message with which the agent ended a turn.
 pub(crate) const ANSWER: f32 = 1.35;
 /// What the agent said on the way to such an answer, which sums it up.
-pub(crate) const ON_THE_WAY: f32 = 0.6;
+pub(crate) const ON_THE_WAY: f32 = 0.8;
+/// In a turn of this many messages, each of those is worth half.
+pub(crate) const CHATTY_TURN: f32 = 30.0;
 /// Anything else that the agent said.
 pub(crate) const AGENT: f32 = 1.1;
 /// A proposal that the user then agreed to.

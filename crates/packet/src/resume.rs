@@ -81,6 +81,8 @@ fn blocker(packet: &Packet) -> &'static str {
 fn next_action(packet: &Packet) -> &'static str {
     if packet.mode == Mode::Review {
         "Report your own findings, most serious first. Change nothing."
+    } else if packet.field(Field::NextAction).any(|item| item.kind == Kind::Decision) {
+        "The plan is not approved: ask the user before carrying it out."
     } else if has_begun(packet) {
         "Finish the open request; the Transcript shows how far it got."
     } else if packet.has_open(Kind::Request) {

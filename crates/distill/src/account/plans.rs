@@ -11,6 +11,8 @@ use crate::passage::{Passage, Piece, Worth};
 use crate::{turns, weights};
 
 const MOST_TODOS: usize = 100;
+/// The later requests after which a list that nobody updated is taken to be abandoned.
+const OUTDATING_REQUESTS: usize = 4;
 
 impl Account<'_> {
     /// The newest plan. It is a decision only if the user approved it.
@@ -80,11 +82,10 @@ impl Account<'_> {
             .turns
             .iter()
             .any(|turn| turn.is_answered && turn.events.end > updated);
-        if is_stale
-            && was_finished
-            && done.is_empty()
-            && todos.iter().all(|todo| todo.at == todos[0].at)
-        {
+        let is_untouched = done.is_empty() && todos.iter().all(|todo| todo.at == todos[0].at);
+        let requests_since =
+            events[since].iter().filter(|event| matches!(event.what, What::Prompt { .. })).count();
+        if is_stale && was_finished && (is_untouched || requests_since >= OUTDATING_REQUESTS) {
             open.clear();
         }
         let open = open.into_iter().zip(0u8..).take(MOST_TODOS).map(|(todo, place)| {

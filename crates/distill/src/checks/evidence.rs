@@ -31,7 +31,7 @@ pub(crate) struct Evidence {
     /// Lines that only say that something failed. They are quoted when there is nothing better.
     pub(crate) closing: Option<String>,
     /// The last lines that are neither that nor noise.
-    pub(super) last_lines: Vec<String>,
+    pub(crate) last_lines: Vec<String>,
     pub(super) found_no_tests: bool,
     has_passing_package: bool,
     false_start: Option<String>,
@@ -83,10 +83,7 @@ impl Evidence {
         evidence.failing.retain(|name| !name.is_empty());
         // The end of a long output is as likely to be the program's own logging.
         if evidence.lines > SHORT_OUTPUT {
-            evidence.last_lines.retain(|line| {
-                let line = line.to_lowercase();
-                line.starts_with("* ") || COMPLAINTS.iter().any(|word| line.contains(word))
-            });
+            evidence.last_lines.retain(|line| line.starts_with("* ") || complains(line));
         }
         evidence.last_lines.dedup();
         evidence
@@ -203,6 +200,12 @@ fn explained_error<'a>(errors: &'a mut [String], line: &str) -> Option<&'a mut S
 /// Most lines hold none of these, which spares the search for each mark.
 fn has_fatal_word(line: &str) -> bool {
     ["rror", "ERR", "ail", "AIL", "***", "ELIFE", "exited"].iter().any(|word| line.contains(word))
+}
+
+/// Whether a line may say why something failed.
+pub(crate) fn complains(line: &str) -> bool {
+    let line = line.to_lowercase();
+    COMPLAINTS.iter().any(|word| line.contains(word))
 }
 
 pub(crate) fn is_error(line: &str) -> bool {

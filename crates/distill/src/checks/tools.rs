@@ -118,7 +118,14 @@ pub(super) fn recognise(simple: &Simple) -> Option<Tool> {
     let named = |words: &[&str]| direct(simple, words);
     named(&words)
         .or_else(|| named(&words[1..]).filter(|_| is_launcher))
+        .or_else(|| named(&[&[from_node_modules(&words)?], &words[2..]].concat()))
         .or_else(|| task(simple, &words))
+}
+
+/// The tool in `node node_modules/mocha/bin/mocha.js`.
+fn from_node_modules<'a>(words: &[&'a str]) -> Option<&'a str> {
+    let ["node", script, ..] = words else { return None };
+    script.rsplit('/').next()?.split('.').next().filter(|_| script.contains("node_modules/"))
 }
 
 fn direct(simple: &Simple, words: &[&str]) -> Option<Tool> {
@@ -205,7 +212,7 @@ fn scope(simple: &Simple, operands: &[&str]) -> Vec<String> {
         !matches!(*word, "./..." | "." | "run" | "discover")
             && !word.starts_with(|c: char| c.is_ascii_digit())
     };
-    let words = operands.iter().copied().chain(filter).filter(is_narrowing);
+    let words = operands.iter().copied().chain(filter).chain(simple.package()).filter(is_narrowing);
     words
         .map(|word| word.trim_start_matches("./").trim_end_matches(['/', '.']).to_owned())
         .collect()

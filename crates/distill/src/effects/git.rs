@@ -76,7 +76,7 @@ pub(crate) fn last_branch(runs: &[Run<'_>], writer: &Writer<'_>) -> Option<Strin
                 .iter()
                 .rposition(|part| names_branch(part) && !part.has(&["-C", "--"]))?;
             run.directory(at)
-                .is_none_or(|directory| writer.path(directory) == ".")
+                .is_none_or(|directory| directory == "." || writer.root() == Some(directory))
                 .then_some((run, at))
         })?;
     let branch =

@@ -127,7 +127,9 @@ impl<'a> Conversation<'a> {
             edits.within(&(from..task.start)).next().is_none() && !self.has_plan(from..task.start)
         };
         if is_talk(start) {
-            return turns_since(if is_talk(first) { first } else { start }) >= TALK;
+            let was_question = typed(&self.events[start]).is_some_and(|text| is_inquiry(&text));
+            return (was_question && edits.within(&task).next().is_some())
+                || turns_since(if is_talk(first) { first } else { start }) >= TALK;
         }
         let before: FxHashSet<&str> = edits.within(&(start..task.start)).collect();
         turns_since(start) >= DRIFT && !edits.within(&task).any(|path| before.contains(path))
@@ -150,7 +152,7 @@ impl<'a> Conversation<'a> {
             || prose::list_number(opening).is_some()
             || (asks && !folded.has(&cues::POLITE_REQUEST))
             || paste::split(opening).first().is_some_and(|part| part.is_pasted);
-        !leans && words::substance(&words::terms(opening)) >= 5.0
+        !leans && words::substance(&words::terms(opening)) >= 4.0
     }
 
     fn assents(&self, at: usize) -> bool {
@@ -233,4 +235,10 @@ impl<'a> Conversation<'a> {
             || (!only_asks || folded.has(&cues::POLITE_REQUEST))
                 && substance >= if folded.has(&cues::SHIP) { 8.0 } else { 3.0 }
     }
+}
+
+/// Whether a short message only wants to be told something.
+fn is_inquiry(text: &str) -> bool {
+    let folded = Folded::new(opening_of(text));
+    text.len() < OPENING && cues::only_asks(text) && !folded.has(&cues::POLITE_REQUEST)
 }

@@ -24,6 +24,7 @@ fn outcomes_come_from_the_output_of_each_ecosystem() {
         ("go vet ./... 2>&1 | head", 0, "", Pass),
         ("npx vitest run | tail", 0, " Test Files  2 passed (2)\n      Tests  9 passed (9)", Pass),
         ("pnpm --filter api test | tail", 0, "Tests:       1 failed, 8 passed, 9 total", Fail),
+        ("node node_modules/mocha/bin/mocha.js a.js | tail", 0, "13 passing (3s)", Pass),
         ("node --test | tail", 0, "# pass 4\n# fail 1", Fail),
         ("npx tsc --noEmit | head", 0, "a.ts(1,1): error TS2304: Cannot find name 'x'.", Fail),
         ("uv run pytest || true", 0, "===== 1 failed, 3 passed in 0.2s =====", Fail),
@@ -92,6 +93,8 @@ fn a_narrower_pass_does_not_clear_a_wider_failure() {
         ledger(&[wide(), run("pytest tests/a.py", 0, "2 passed")]),
         [(Fail, false), (Pass, false)]
     );
+    let types = [run("npx tsc", 2, ""), run("pnpm --filter web exec tsc", 0, "")];
+    assert_eq!(ledger(&types), [(Fail, false), (Pass, false)]);
     assert_eq!(ledger(&[wide(), run("cargo test", 0, "")]), [(Fail, false), (Pass, false)]);
     assert_eq!(ledger(&[wide(), edit("b.py"), run("make test", 0, "10 passed")]), [(Pass, false)]);
 }

@@ -76,3 +76,14 @@ fn a_plan_that_opens_a_session_is_its_objective_and_title() {
     assert!(section(&handoff, "Objective").contains("approved plan: Split the parser"));
     assert_eq!(section(&handoff, "Decisions"), "");
 }
+
+#[test]
+fn an_opening_question_gives_way_to_the_first_real_task() {
+    let handoff = handoff(&[
+        user("should we close the tracing issue"),
+        agent("Not yet."),
+        user("finish the docs and trace followups"),
+        edit("a.md"),
+    ]);
+    assert!(section(&handoff, "Objective").starts_with("- finish the docs"));
+}

@@ -120,6 +120,7 @@ fn only_an_approved_plan_is_a_decision() {
     assert!(
         section(&waiting, "Next action").starts_with("- Proposed, not approved: Split the parser")
     );
+    assert!(section(&waiting, "Resume").contains("5. The plan is not approved"));
     let approved =
         handoff(&[user("Plan the refactoring"), plan, user("Implement the plan."), edit("a.rs")]);
     assert!(

@@ -137,3 +137,40 @@ fn of_several_failed_attempts_only_the_last_blocks() {
         "- `git commit -m …` failed: error: cannot sign [3]"
     );
 }
+
+#[test]
+fn what_did_not_happen_in_the_project_is_no_side_effect() {
+    let experiment = "cd /tmp && mkdir t && cd t && git init && echo a > a.txt && git commit -am a";
+    let duplicate = "a pull request already exists:\nhttps://example.com/shop/pull/48";
+    let handoff = handoff(&[
+        user("Port the parser"),
+        run(experiment, 0, "[main 1234567] a"),
+        run("gh pr create", 1, duplicate),
+    ]);
+    for heading in ["Completed", "Files", "Blocker"] {
+        assert_eq!(section(&handoff, heading), "", "{heading}");
+    }
+}
+
+#[test]
+fn a_finished_rebase_and_a_merge_by_someone_else_are_seen() {
+    let handoff = handoff(&[
+        user("Land the parser"),
+        run("git rebase main", 1, "error: could not apply 1234567"),
+        run("git rebase --continue", 0, "Successfully rebased"),
+        run("gh pr view 7 --json state", 0, "{\"state\":\"MERGED\"}"),
+        agent("It has landed."),
+    ]);
+    assert_eq!(section(&handoff, "Blocker"), "");
+    assert_eq!(section(&handoff, "Completed"), "- Merged PR #7 [4]");
+}
+
+#[test]
+fn a_commit_that_a_hook_stopped_blocks_the_work() {
+    let output = format!("{}a.md:1 error MD040 no language", "[STARTED] a task\n".repeat(20));
+    let whats = [user("Commit it"), run("git commit -m a", 1, &output), agent("A lint error.")];
+    assert_eq!(
+        section(&handoff(&whats), "Blocker"),
+        "- `git commit -m a` failed: a.md:1 error MD040 no language [2]"
+    );
+}

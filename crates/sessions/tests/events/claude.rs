@@ -191,6 +191,16 @@ fn a_plan_approved_with_a_cleared_context_keeps_the_request_behind_it() {
 }
 
 #[test]
+fn answers_given_before_asking_to_clarify_are_kept() {
+    let notice = "The user doesn't want to proceed with this tool use. The user wants to clarify \
+        these questions.\nQuestions asked:\n- \"Where?\"\n  Answer: server\n- \"When?\"\n  (No answer)";
+    check(
+        &[user("go"), call("q", "AskUserQuestion", json!({})), result("q", notice, true)],
+        &["1 user: go", "3 answer to Where? server"],
+    );
+}
+
+#[test]
 fn a_parent_cycle_falls_back_to_file_order() {
     let records =
         [node(user("zero"), "z", ""), node(user("one"), "a", "b"), node(user("two"), "b", "a")];

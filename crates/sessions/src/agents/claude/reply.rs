@@ -37,6 +37,9 @@ pub(super) fn read(
 }
 
 fn failure(text: String) -> Reply {
+    if let Some(answers) = answers_before_clarifying(&text) {
+        return Reply::new("", Outcome::Answered(answers.into()));
+    }
     if let Some(refusal) = outcome::refusal(&text) {
         return refusal;
     }
@@ -114,4 +117,15 @@ fn answers(details: Raw<'_>) -> Option<Vec<(String, String)>> {
         (question.to_string(), words)
     });
     details.has("answers").then(|| answers.collect())
+}
+
+/// A user who wants to discuss one question may have answered the others.
+fn answers_before_clarifying(text: &str) -> Option<Vec<(String, String)>> {
+    let notice = text.strip_prefix("The user doesn't want to")?;
+    let listed = notice.split_once("wants to clarify these questions")?.1;
+    let answers = listed.split("\n- \"").skip(1).filter_map(|entry| {
+        let (question, answer) = entry.split_once("\"\n  Answer: ")?;
+        Some((question.to_owned(), answer.lines().next()?.to_owned()))
+    });
+    Some(answers.collect::<Vec<_>>()).filter(|answers| !answers.is_empty())
 }
