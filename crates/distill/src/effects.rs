@@ -1,11 +1,13 @@
 //! What has been done outside the files, and must not be done twice: commits, pushes, pull
 //! requests and releases.
 
+mod forge;
 mod git;
+mod undone;
 
 use passdown_packet::{By, Field, Item, Kind};
 use passdown_sessions::{Event, Exit, Position, What};
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
 use crate::passage::Passage;
 use crate::runs::Run;
@@ -62,30 +64,21 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
     effects.extend(
         events.iter().enumerate().filter_map(|(index, event)| of_tool(index, event, writer)),
     );
-    effects.extend(runs.iter().filter_map(seen_merged));
+    effects.extend(forge::merges_by_others(&effects, runs));
+    effects.extend(forge::api_writes(runs, writer));
     effects.sort_by_key(|effect| effect.index);
-    drop_passing_worktrees(&mut effects);
+    undone::remove(&mut effects, runs);
     let last_push = runs.iter().rfind(|run| pushes(run) && !run.has_failed()).map(|run| run.index);
-    let last_restore = runs
-        .iter()
-        .rfind(|run| {
-            run.parts
-                .iter()
-                .any(|part| is_git(part, "stash") && part.has(&["pop", "apply", "drop"]))
-        })
-        .map(|run| run.index);
 
     let (mut passages, mut seen, mut counts) = (Vec::new(), FxHashSet::default(), [0u8; 6]);
     for mut effect in effects.into_iter().rev() {
-        // Only the last push to a branch matters, and only a stash that was not restored.
+        // Only the last push to a branch matters.
         let identity = if effect.sort == Sort::Push {
             effect.text.split(" (").next().unwrap_or_default()
         } else {
             &effect.text
         };
-        if !seen.insert(identity.replace("Pushed new tag", "Tagged"))
-            || (effect.sort == Sort::Stash && last_restore >= Some(effect.index))
-        {
+        if !seen.insert(identity.replace("Pushed new tag", "Tagged")) {
             continue;
         }
         let earlier = &mut counts[effect.sort as usize];
@@ -105,20 +98,6 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
     }
     passages.reverse();
     passages
-}
-
-/// A worktree that has been removed since is no place to work in.
-fn drop_passing_worktrees(effects: &mut Vec<Effect>) {
-    let path = |effect: &Effect, verb: &str| {
-        Some(effect.text.strip_prefix(verb)?.split(' ').next()?.to_owned())
-    };
-    let removed: FxHashMap<String, usize> = effects
-        .iter()
-        .filter_map(|effect| Some((path(effect, "Removed worktree ")?, effect.index)))
-        .collect();
-    effects.retain(|effect| {
-        path(effect, "Added worktree ").is_none_or(|path| removed.get(&path) <= Some(&effect.index))
-    });
 }
 
 pub(crate) fn is_git(part: &Simple, verb: &str) -> bool {
@@ -152,27 +131,10 @@ fn makes_scratch_repository(run: &Run<'_>, writer: &Writer<'_>) -> bool {
     init.is_some_and(|at| files::is_experiment(run, at, writer)) && !pushes(run)
 }
 
-/// A pull request that someone else merged, which the agent only saw.
-fn seen_merged(run: &Run<'_>) -> Option<Effect> {
-    let is_view =
-        |part: &&Simple| part.program() == "gh" && part.operands().take(2).eq(["pr", "view"]);
-    let mut views = run.parts.iter().filter(is_view);
-    let number: u32 = views.next()?.operands().nth(2)?.parse().ok()?;
-    let says = |state: &&str| run.output().contains(*state);
-    let is_merged =
-        ["\"state\":\"MERGED\"", "\"state\": \"MERGED\"", "state:\tMERGED"].iter().any(says);
-    (is_merged && views.next().is_none()).then(|| Effect {
-        sort: Sort::Publication,
-        text: format!("Merged PR #{number}"),
-        at: run.at(),
-        index: run.index,
-    })
-}
-
 fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
     let is_relevant = |part: &Simple| {
         row_of(part).is_some()
-            || ["commit", "push", "checkout", "switch", "tag", "stash", "merge", "reset"]
+            || ["commit", "push", "checkout", "switch", "tag", "stash", "merge", "reset", "rebase"]
                 .iter()
                 .any(|verb| is_git(part, verb))
     };
@@ -219,6 +181,9 @@ fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
             {
                 Some((Sort::Other, format!("Tagged {name}")))
             }
+            ("git", ["rebase", ..]) if output.contains("Successfully rebased") => {
+                Some((Sort::Other, "Finished a rebase".to_owned()))
+            }
             ("git", ["reset", ..]) if part.has(&["--hard"]) => {
                 Some((Sort::Other, format!("Ran `{}`", part.display())))
             }
@@ -226,7 +191,7 @@ fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
                 Some((Sort::Stash, "Stashed changes; no `git stash pop` followed".to_owned()))
             }
             ("git", ["commit", ..])
-                if is_new(Sort::Commit) && !output.contains("nothing to commit") =>
+                if is_new(Sort::Commit) && git::may_have_committed(part, &output) =>
             {
                 Some((Sort::Commit, quiet_commit(run, part, &output, writer)))
             }

@@ -65,8 +65,8 @@ pub(crate) fn split(message: &str) -> Vec<Part> {
             continue;
         }
         for (line, _) in block {
-            for (sentence, index) in prose::sentences(line.trim().trim_start_matches("# ")).zip(0..)
-            {
+            let title = heading(line).map(|title| format!("{title}:"));
+            for (sentence, index) in prose::sentences(title.as_deref().unwrap_or(line)).zip(0..) {
                 let joint = if index == 0 { Joint::Line } else { Joint::Space };
                 push(sentence, joint, false, std::mem::take(&mut follows_cut));
             }
@@ -112,6 +112,12 @@ fn unwrap<'a>(lines: &[&'a str]) -> Vec<Cow<'a, str>> {
             && !text.ends_with(['.', '!', '?', ':']);
     }
     joined
+}
+
+/// The words of a Markdown heading.
+fn heading(line: &str) -> Option<&str> {
+    let title = line.trim().strip_prefix('#')?.trim_start_matches('#').strip_prefix(' ')?;
+    Some(title.trim_end_matches([':', '：']))
 }
 
 fn is_fence(line: &str) -> bool {
@@ -169,7 +175,7 @@ fn looks_pasted(line: &str) -> bool {
         "+",
     ];
     let text = line.trim();
-    if is_list_item(text) {
+    if is_list_item(text) || text.starts_with("## ") {
         return false;
     }
     let sample = &text[..text.floor_char_boundary(200)];
@@ -202,7 +208,7 @@ fn mentions_failure(line: &str) -> bool {
         .any(|word| line.contains(word))
 }
 
-fn is_list_item(line: &str) -> bool {
+pub(crate) fn is_list_item(line: &str) -> bool {
     ["- ", "* "].iter().any(|mark| line.starts_with(mark)) || prose::list_number(line).is_some()
 }
 

@@ -1,6 +1,7 @@
 //! The user's own words: the objective, the open request, and every rule, answer and refusal.
 
 mod offer;
+mod pieces;
 
 use passdown_packet::{By, Field, Item, Kind, Status, clip};
 use passdown_sessions::{Event, What};
@@ -10,17 +11,16 @@ use crate::cues::{self, Folded};
 use crate::passage::{Passage, Piece, Worth};
 use crate::prose;
 use crate::turns::{self, Conversation};
+use crate::weights;
 use crate::words;
 use crate::writer::Writer;
-use crate::{checks, paste, weights};
 use offer::offered;
+use pieces::{lead_with, pieces};
 
 /// The newest messages are all weighed. Of older ones, only short rules are.
 const RECENT_MESSAGES: usize = 300;
 const OLD_RULE_LENGTH: usize = 400;
 const MOST_MESSAGES: usize = 1000;
-/// How much of the objective and of the open request is essential.
-const ESSENTIAL_LENGTH: usize = 200;
 
 /// Which events play which part.
 pub(crate) struct Requests {
@@ -53,7 +53,10 @@ pub(crate) fn passages(
         let ageing = writer.recency(at).powf(weights::USER_AGEING);
         let ruling = |kind, text: &str, context: &str| {
             let mut item = Item::new(Field::Decisions, kind, By::User, "");
-            item.context = Some(writer.line(context, if kind == Kind::Refusal { 70 } else { 160 }));
+            item.context = Some(match kind {
+                Kind::Refusal => writer.call(context, 70),
+                _ => writer.line(context, 160),
+            });
             Passage::new(
                 item,
                 event.at,
@@ -231,7 +234,7 @@ impl Message<'_> {
         let refused =
             before.find(|event| !matches!(event.what, What::Stop { .. })).and_then(|event| {
                 match &event.what {
-                    What::Refusal { call, feedback: None } => Some(self.writer.command(call, 70)),
+                    What::Refusal { call, feedback: None } => Some(self.writer.call(call, 70)),
                     _ => None,
                 }
             });
@@ -271,65 +274,6 @@ impl Message<'_> {
             passage.pieces.clear();
         }
         passage
-    }
-}
-
-fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
-    let parts = paste::split(text);
-    let is_long = parts.len() > 1;
-    // The opening says what a message is about, and a paste hangs on the words before it.
-    let (mut opening, mut spoken) = (None, None);
-    let mut pieces = Vec::new();
-    for (at, paste::Part { mut sentence, is_pasted }) in parts.into_iter().enumerate() {
-        let text = &sentence.text;
-        let weight = match cues::is_rule(text) {
-            _ if is_pasted && checks::is_error(text) => plain * weights::ASIDE,
-            _ if is_pasted => plain * weights::ASIDE * weights::ASIDE,
-            _ if is_long && prose::list_number(text).is_some() && words::terms(text).is_empty() => {
-                0.0
-            }
-            _ if is_long && text.ends_with([':', '：']) && words::breadth(text) < 40 => 0.0,
-            false if cues::is_question(text) && !Folded::new(text).has(&cues::POLITE_REQUEST) => {
-                plain * weights::QUESTION
-            }
-            true if prose::sentences(text)
-                .any(|part| cues::is_rule(part) && !cues::only_asks(part)) =>
-            {
-                match Folded::new(text).has(&cues::STANDING) {
-                    true => rule,
-                    false => (rule * plain).sqrt(),
-                }
-            }
-            _ => plain,
-        };
-        let leans = is_pasted || Folded::new(text).opens_with(&cues::DEPENDENT);
-        let stands_alone =
-            Folded::new(text).has(&cues::STANDING) && words::substance(&words::terms(text)) >= 3.0;
-        sentence.needs = if leans { spoken } else { opening.filter(|_| !stands_alone) };
-        if !is_pasted {
-            (opening, spoken) = (opening.or(Some(at).filter(|_| weight > 0.0)), Some(at));
-        }
-        pieces.push(Piece::new(sentence, Worth::Words(weight)));
-    }
-    pieces
-}
-
-/// Gives a fixed priority to the opening of a request, and to its end, which under a paste is the point.
-fn lead_with(pieces: &mut [Piece], priority: f32) {
-    let mut length = 0;
-    let fits = |piece: &&Piece| {
-        let before = length;
-        length += piece.sentence.text.chars().count();
-        before < ESSENTIAL_LENGTH / 8 || length <= ESSENTIAL_LENGTH
-    };
-    let opening = pieces.iter().take_while(fits).count();
-    let has_paste = pieces.iter().any(|piece| piece.sentence.follows_cut);
-    let last = pieces.len().saturating_sub(1);
-    for (at, piece) in pieces.iter_mut().enumerate() {
-        if at < opening || (has_paste && at == last && piece.sentence.text.len() < ESSENTIAL_LENGTH)
-        {
-            (piece.worth, piece.sentence.needs) = (Worth::Fixed(priority), None);
-        }
     }
 }
 

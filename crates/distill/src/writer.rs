@@ -102,6 +102,13 @@ impl<'a> Writer<'a> {
         )
     }
 
+    /// The same without any leading change of directory, where there is only room for the verb.
+    pub(crate) fn call(&self, script: &str, limit: usize) -> String {
+        let script = self.clean(script);
+        let after_cd = script.strip_prefix("cd ").and_then(|rest| rest.split_once(" && "));
+        self.command(after_cd.map_or(&script, |split| split.1), limit)
+    }
+
     pub(crate) fn evidence(&self, output: &str) -> Evidence {
         Evidence::read(&self.clean(output))
     }

@@ -2,7 +2,7 @@
 
 use super::is_git;
 use crate::runs::Run;
-use crate::shell::Simple;
+use crate::shell::{Simple, Then};
 use crate::writer::Writer;
 
 /// `[main 3f9c2e1] Subject`
@@ -10,6 +10,15 @@ pub(super) fn commit(line: &str) -> Option<(&str, &str)> {
     let (place, subject) = line.strip_prefix('[')?.split_once("] ")?;
     let hash = place.rsplit_once(' ')?.1;
     is_hash(hash).then_some((hash, subject))
+}
+
+/// Whether a commit may have been made although Git's line about it is not in the output.
+pub(super) fn may_have_committed(commit: &Simple, output: &str) -> bool {
+    let is_silenced = commit.has(&["-q", "-qm", "-qam", "-aq", "--quiet"])
+        || !commit.writes.is_empty()
+        || commit.then == Then::Pipe;
+    !output.contains("nothing to commit")
+        && (is_silenced || output.trim().is_empty() || output.contains(" changed"))
 }
 
 /// A quiet commit prints nothing. Its subject is in the command, and its hash may be in a log.
@@ -86,5 +95,11 @@ pub(crate) fn last_branch(runs: &[Run<'_>], writer: &Writer<'_>) -> Option<Strin
                 .and_then(|_| line[1..].split(' ').next())
                 .filter(|name| *name != "detached"),
         });
-    branch.map(|branch| writer.line(branch, 100))
+    // A worktree is commonly named for its branch, and the agent may have left it since.
+    let is_worktrees = |branch: &&str| {
+        let folder = format!("/{}", branch.rsplit('/').next().unwrap_or_default());
+        let mut visited = runs.iter().filter_map(|run| run.directory(run.parts.len()));
+        visited.any(|path| path.ends_with(&folder) && writer.root() != Some(path))
+    };
+    branch.filter(|branch| !is_worktrees(branch)).map(|branch| writer.line(branch, 100))
 }

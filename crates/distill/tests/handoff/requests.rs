@@ -268,3 +268,17 @@ fn a_wrapped_sentence_is_kept_whole() {
     let objective = section(&handoff(&[user(&message), agent("Ported.")]), "Objective");
     assert!(objective.ends_with("the old consumer\n  still reads them. [1]"), "{objective}");
 }
+
+#[test]
+fn a_listed_item_never_loses_the_words_that_lead_into_it() {
+    let steps: String = (0..12).map(|n| format!("- Port module{n} with its fixtures\n")).collect();
+    let message =
+        format!("Port the parser.\n## Steps\n{steps}## Out of scope\n- Rename the `Token` API");
+    let mut was_shown = false;
+    for budget in (150..400).step_by(10) {
+        let text = handoff_with(&[user(&message), agent("Ported.")], budget, None).to_markdown();
+        assert_eq!(text.contains("Rename the"), text.contains("Out of scope:"), "{text}");
+        was_shown |= text.contains("Rename the");
+    }
+    assert!(was_shown);
+}

@@ -158,11 +158,16 @@ fn a_finished_rebase_and_a_merge_by_someone_else_are_seen() {
         user("Land the parser"),
         run("git rebase main", 1, "error: could not apply 1234567"),
         run("git rebase --continue", 0, "Successfully rebased"),
+        run("gh pr create", 0, "https://example.com/shop/pull/7"),
         run("gh pr view 7 --json state", 0, "{\"state\":\"MERGED\"}"),
+        run("gh pr view 2 --json state", 0, "{\"state\":\"MERGED\"}"),
         agent("It has landed."),
     ]);
     assert_eq!(section(&handoff, "Blocker"), "");
-    assert_eq!(section(&handoff, "Completed"), "- Merged PR #7 [4]");
+    assert_eq!(
+        section(&handoff, "Completed"),
+        "- Finished a rebase [3]\n- Opened PR #7 [4]\n- PR #7 has been merged [5]"
+    );
 }
 
 #[test]
@@ -173,4 +178,49 @@ fn a_commit_that_a_hook_stopped_blocks_the_work() {
         section(&handoff(&whats), "Blocker"),
         "- `git commit -m a` failed: a.md:1 error MD040 no language [2]"
     );
+}
+
+#[test]
+fn amended_and_rejected_commits_are_not_listed() {
+    let handoff = handoff(&[
+        user("Commit it"),
+        run("git commit -m a", 0, "[main 1111111] a"),
+        run("git commit --amend -m b", 0, "[main 2222222] b"),
+        run("git commit -m c; echo $?", 0, "validation failed!\n1"),
+    ]);
+    assert_eq!(section(&handoff, "Completed"), "- Committed 2222222 \"b\"; no push followed [3]");
+}
+
+#[test]
+fn writes_through_the_api_are_counted_and_reads_are_not() {
+    let handoff = handoff(&[
+        user("Answer the review"),
+        run("gh api repos/a/b/pulls/7/comments", 0, "[]"),
+        run("gh api graphql -f query='mutation { resolveReviewThread }'", 0, "{}"),
+        run("gh api -X POST repos/a/b/comments/9/replies -f body=Done", 0, "{}"),
+        run("gh api graphql -f query='{ viewer }'", 0, "{}"),
+    ]);
+    assert_eq!(
+        section(&handoff, "Completed"),
+        "- Wrote to GitHub in 2 calls of `gh api`, the last to repos/a/b/comments/9/replies [4]"
+    );
+}
+
+#[test]
+fn a_file_whose_edits_were_discarded_says_so() {
+    let whats = [user("Port it"), edit("a.rs"), edit("b.rs"), run("git restore a.rs", 0, "")];
+    assert_eq!(
+        section(&handoff(&whats), "Files"),
+        "- a.rs (then restored from Git) [2]\n- b.rs [3]"
+    );
+}
+
+#[test]
+fn a_worktrees_branch_is_not_the_projects() {
+    let handoff = handoff(&[
+        user("Port it"),
+        run("cd ../trees/port", 0, ""),
+        run("git commit -m a", 0, "[feat/port 1111111] a"),
+    ]);
+    assert_eq!(handoff.packet().source.as_ref().unwrap().branch, None);
 }
