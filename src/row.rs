@@ -1,5 +1,7 @@
 //! A session in a list: on the terminal, in the picker, on the page and over MCP.
 
+use std::thread;
+
 use jiff::Timestamp;
 use passdown_packet::{Redaction, printable};
 use passdown_sessions::Listing;
@@ -17,7 +19,30 @@ pub(crate) struct Row {
     pub(crate) stopped: &'static str,
 }
 
+/// Fewer rows than this are not worth a thread.
+const ROWS_PER_THREAD: usize = 128;
+
 impl Row {
+    /// The rows of a long list, made on all cores: each title redacts a whole first message.
+    pub(crate) fn all(listings: &[Listing], redaction: Redaction) -> Vec<Row> {
+        let cores = thread::available_parallelism().map_or(1, usize::from);
+        let mut chunks = listings.chunks(listings.len().div_ceil(cores).max(ROWS_PER_THREAD));
+        let rows = |chunk: &[Listing]| -> Vec<Row> {
+            chunk.iter().map(|listing| Row::new(listing, redaction)).collect()
+        };
+        thread::scope(|scope| {
+            let own = chunks.next().unwrap_or_default();
+            let spawn = |chunk| thread::Builder::new().spawn_scoped(scope, move || rows(chunk));
+            let others: Vec<_> = chunks.map(|chunk| (chunk, spawn(chunk))).collect();
+            let mut all = rows(own);
+            for (chunk, thread) in others {
+                let made = thread.ok().and_then(|thread| thread.join().ok());
+                all.extend(made.unwrap_or_else(|| rows(chunk)));
+            }
+            all
+        })
+    }
+
     pub(crate) fn new(listing: &Listing, redaction: Redaction) -> Row {
         let line = |text: &str| printable(text).replace(['\n', '\t'], " ");
         Row {

@@ -60,8 +60,7 @@ pub(crate) fn run(context: &Context, args: &Args) -> anyhow::Result<()> {
         });
     }
 
-    let rows: Vec<Row> =
-        catalog.sessions.iter().map(|session| Row::new(session, redaction)).collect();
+    let rows = Row::all(&catalog.sessions, redaction);
     if args.json {
         terminal::data((serde_json::to_string_pretty(&rows)? + "\n").as_bytes())?;
     } else if !rows.is_empty() {

@@ -103,6 +103,18 @@ fn the_default_is_the_newest_real_session_of_this_project() {
 }
 
 #[test]
+fn a_long_list_is_whole_and_newest_first() {
+    let sandbox = Sandbox::new();
+    for n in 0..300u16 {
+        store(&sandbox, &format!("s{n}"), &sandbox.project, (n % 28 + 1) as u8);
+    }
+    let rows = sandbox.run(&["list", "--json"]).json();
+    let times: Vec<_> =
+        rows.as_array().unwrap().iter().map(|row| row["updated"].as_str()).collect();
+    assert!(times.len() == 300 && times.iter().rev().is_sorted());
+}
+
+#[test]
 fn stores_can_be_moved() {
     let sandbox = Sandbox::new();
     sandbox.write("c/projects/p/a.jsonl", prompt("a", &sandbox.project, 1, "Fix it"));

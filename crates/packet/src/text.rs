@@ -27,7 +27,9 @@ pub fn counted(count: usize, noun: &str) -> String {
 
 /// Removes terminal escape sequences and control characters. Line ends become `\n`.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if !text.contains(is_unprintable) {
+    // Without an early exit, this loop is vectorised.
+    let is_plain = |byte: u8| matches!(byte, b' '..=b'~' | b'\n' | b'\t');
+    if text.bytes().fold(true, |all, byte| all & is_plain(byte)) || !text.contains(is_unprintable) {
         return Cow::Borrowed(text);
     }
     let mut clean = String::with_capacity(text.len());

@@ -127,9 +127,10 @@ impl Catalog {
                 }
             }
         }
-        catalog.sessions.sort_by_cached_key(|session| {
-            Reverse((session.updated, modified(&session.location), session.location.clone()))
-        });
+        catalog.sessions.sort_by_key(|session| Reverse(session.updated));
+        for tied in catalog.sessions.chunk_by_mut(|a, b| a.updated == b.updated) {
+            tied.sort_by_cached_key(|it| Reverse((modified(&it.location), it.location.clone())));
+        }
         // A database has more of a session than a transcript of it, and so has an agent's own file.
         let rank =
             |session: &Listing| (!session.agent.is_recorder(), session.location.key.is_some());
