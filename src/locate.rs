@@ -6,7 +6,7 @@ use std::io::{self, IsTerminal};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, bail};
-use passdown_packet::counted;
+use passdown_packet::{counted, short_id};
 use passdown_sessions::{Agent, Catalog, Environment, Input, Listing, Location, Project, Session};
 
 pub(crate) use args::SessionArgs;
@@ -189,15 +189,6 @@ impl Context {
 pub(crate) fn warned(catalog: Catalog) -> Catalog {
     catalog.warnings.iter().for_each(terminal::warn);
     catalog
-}
-
-/// The start of a UUID. A time-ordered one needs more, as its first digits change only by the minute.
-pub(crate) fn short_id(id: &str) -> &str {
-    match id.as_bytes() {
-        bytes if bytes.len() != 36 || bytes[8] != b'-' || !id.is_ascii() => id,
-        bytes if bytes[14] == b'7' => &id[..13],
-        _ => &id[..8],
-    }
 }
 
 pub(crate) fn indented(lines: impl Iterator<Item = impl std::fmt::Display>) -> String {

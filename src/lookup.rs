@@ -82,6 +82,15 @@ pub(crate) fn linked(input: &Input) -> impl Iterator<Item = anyhow::Result<Input
     linked.into_iter().map(|file| Ok(Input::open(&file.location)?))
 }
 
+/// Visits a session's file and then its linked ones, each with what stands before its line numbers.
+pub(crate) fn each(
+    input: &Input,
+    mut visit: impl FnMut(&Input, String) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    visit(input, String::new())?;
+    linked(input).zip(1..).try_for_each(|(file, index)| visit(&file?, format!("{index}:")))
+}
+
 pub(crate) fn record(
     input: &Input,
     line: u32,

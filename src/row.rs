@@ -1,10 +1,8 @@
 //! A session in a list: on the terminal, in the picker, on the page and over MCP.
 
-use std::thread;
-
 use jiff::Timestamp;
 use passdown_packet::{Redaction, printable};
-use passdown_sessions::Listing;
+use passdown_sessions::{Listing, parallel_map};
 use serde::Serialize;
 
 /// A session as it is shown: redacted, and safe to print.
@@ -25,22 +23,11 @@ const ROWS_PER_THREAD: usize = 128;
 impl Row {
     /// The rows of a long list, made on all cores: each title redacts a whole first message.
     pub(crate) fn all(listings: &[Listing], redaction: Redaction) -> Vec<Row> {
-        let cores = thread::available_parallelism().map_or(1, usize::from);
-        let mut chunks = listings.chunks(listings.len().div_ceil(cores).max(ROWS_PER_THREAD));
-        let rows = |chunk: &[Listing]| -> Vec<Row> {
-            chunk.iter().map(|listing| Row::new(listing, redaction)).collect()
-        };
-        thread::scope(|scope| {
-            let own = chunks.next().unwrap_or_default();
-            let spawn = |chunk| thread::Builder::new().spawn_scoped(scope, move || rows(chunk));
-            let others: Vec<_> = chunks.map(|chunk| (chunk, spawn(chunk))).collect();
-            let mut all = rows(own);
-            for (chunk, thread) in others {
-                let made = thread.ok().and_then(|thread| thread.join().ok());
-                all.extend(made.unwrap_or_else(|| rows(chunk)));
-            }
-            all
-        })
+        let chunks: Vec<_> = listings.chunks(ROWS_PER_THREAD).collect();
+        let rows = parallel_map(&chunks, |(), chunk| {
+            chunk.iter().map(|listing| Row::new(listing, redaction)).collect::<Vec<_>>()
+        });
+        rows.into_iter().flatten().collect()
     }
 
     pub(crate) fn new(listing: &Listing, redaction: Redaction) -> Row {

@@ -103,7 +103,7 @@ fn capacity(value: &Value) -> anyhow::Result<Option<Tokens>> {
 }
 
 fn mode(name: &str) -> anyhow::Result<Option<Mode>> {
-    let mode = Mode::ALL.into_iter().find(|mode| mode.name() == normalised(name));
+    let mode = crate::handoff::mode_named(&normalised(name));
     if mode.is_none() && !name.is_empty() {
         bail!("`mode` is {}; use handoff, design or review", quoted(name));
     }

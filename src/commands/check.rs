@@ -26,7 +26,7 @@ pub(crate) fn run(args: &Args) -> anyhow::Result<()> {
     let Some(path) = &args.file else { return Ok(terminal::data(json_schema().as_bytes())?) };
     let (name, bytes) = (files::name(path), files::read_limited(path)?);
     let (what, packet) = if is_meant_as_frame(path, &bytes) {
-        let faults: String = frame_faults(&bytes).iter().map(|why| format!("\n  {why}")).collect();
+        let faults = crate::locate::indented(frame_faults(&bytes).iter());
         if !faults.is_empty() {
             bail!("Badger would refuse {name}:{faults}");
         }

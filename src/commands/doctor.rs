@@ -4,10 +4,10 @@ use std::fmt::{Display, Write};
 use std::process::ExitCode;
 
 use jiff::Timestamp;
-use passdown_packet::{Redaction, counted};
+use passdown_packet::{Redaction, counted, short_id};
 use passdown_sessions::{Agent, Catalog, Listing};
 
-use crate::locate::{Chosen, Context, short_id};
+use crate::locate::{Chosen, Context};
 use crate::program::Program;
 use crate::row::age;
 use crate::setup::{self, Binary, Feature, Part, Receipt, State};

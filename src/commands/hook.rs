@@ -11,13 +11,13 @@ use std::time::Duration;
 
 use anyhow::{Context as _, ensure};
 use jiff::Timestamp;
-use passdown_packet::{Handoff, Mode, Redaction, Stopped, Tokens, printable};
+use passdown_packet::{Handoff, Mode, Redaction, Stopped, Tokens, printable, short_id};
 use passdown_sessions::{Environment, Listing, Session, Stop, What};
 use serde::Deserialize;
 use serde_json::json;
 
 use crate::handoff::HandoffArgs;
-use crate::locate::{Chosen, Context, short_id};
+use crate::locate::{Chosen, Context};
 use crate::program::Program;
 use crate::row::age;
 use crate::{saved, terminal};

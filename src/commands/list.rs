@@ -3,11 +3,11 @@
 use std::fmt::Write;
 
 use jiff::Timestamp;
-use passdown_packet::{Redaction, clip};
+use passdown_packet::{Redaction, clip, short_id};
 use passdown_sessions::{Agent, Catalog, Input, Listing};
 
 use crate::cli::values;
-use crate::locate::{Context, indented, short_id, warned};
+use crate::locate::{Context, indented, warned};
 use crate::progress::Progress;
 use crate::row::{Row, age};
 use crate::{handoff, lookup, terminal};

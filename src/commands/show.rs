@@ -73,17 +73,14 @@ impl Records {
         &self,
         mut visit: impl FnMut(&Input, String) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        let linked: Box<dyn Iterator<Item = anyhow::Result<Input>>> = match self {
-            Records::Session(input) => {
-                visit(input, String::new())?;
-                Box::new(lookup::linked(input))
-            }
+        match self {
+            Records::Session(input) => lookup::each(input, visit),
             Records::Zip(zip) => {
                 visit(&zip.input(None)?, String::new())?;
-                Box::new((1..=zip.linked()).map(|index| zip.input(Some(index))))
+                (1..=zip.linked())
+                    .try_for_each(|index| visit(&zip.input(Some(index))?, format!("{index}:")))
             }
-        };
-        linked.zip(1..).try_for_each(|(input, index)| visit(&input?, format!("{index}:")))
+        }
     }
 }
 

@@ -4,10 +4,10 @@ use std::path::PathBuf;
 
 use anyhow::ensure;
 use jiff::{SignedDuration, Timestamp};
-use passdown_packet::Handoff;
+use passdown_packet::{Handoff, short_id};
 use passdown_sessions::{Agent, Catalog, Command, Event, Location, Session, Stop, What};
 
-use super::{Chosen, Context, Reason, short_id, warned};
+use super::{Chosen, Context, Reason, warned};
 use crate::cli::values;
 use crate::handoff::HandoffArgs;
 use crate::output::Format;

@@ -6,10 +6,9 @@ use std::path::Path;
 use jiff::Timestamp;
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Matcher, Utf32Str};
-use passdown_packet::Redaction;
+use passdown_packet::{Redaction, short_id};
 use passdown_sessions::{Listing, Project, Stop};
 
-use crate::locate::short_id;
 use crate::row::{Row, age};
 
 pub(super) struct Choice {

@@ -100,12 +100,8 @@ pub(crate) fn passages(events: &[Event], runs: &[Run<'_>], writer: &Writer<'_>) 
     passages
 }
 
-pub(crate) fn is_git(part: &Simple, verb: &str) -> bool {
-    part.program() == "git" && part.operands().next() == Some(verb)
-}
-
 fn pushes(run: &Run<'_>) -> bool {
-    run.parts.iter().any(|part| is_git(part, "push"))
+    run.parts.iter().any(|part| part.runs("git", &["push"]))
 }
 
 fn sort_of(pattern: &str) -> Sort {
@@ -127,7 +123,7 @@ pub(crate) fn row_of(part: &Simple) -> Option<&'static (&'static str, &'static s
 
 /// Whether a run commits in a temporary folder and sends nothing out. A checkout there may be real.
 fn makes_scratch_repository(run: &Run<'_>, writer: &Writer<'_>) -> bool {
-    let init = run.parts.iter().position(|part| is_git(part, "init"));
+    let init = run.parts.iter().position(|part| part.runs("git", &["init"]));
     init.is_some_and(|at| files::is_experiment(run, at, writer)) && !pushes(run)
 }
 
@@ -136,14 +132,14 @@ fn of_run(run: &Run<'_>, writer: &Writer<'_>) -> Vec<Effect> {
         row_of(part).is_some()
             || ["commit", "push", "checkout", "switch", "tag", "stash", "merge", "reset", "rebase"]
                 .iter()
-                .any(|verb| is_git(part, verb))
+                .any(|verb| part.runs("git", &[verb]))
     };
     if !run.parts.iter().any(is_relevant) || makes_scratch_repository(run, writer) {
         return Vec::new();
     }
     let output = writer.clean(run.output());
     let mut found: Vec<(Sort, String)> = Vec::new();
-    if run.parts.iter().any(|part| is_git(part, "commit") || is_git(part, "merge")) {
+    if run.parts.iter().any(|part| part.runs("git", &["commit"]) || part.runs("git", &["merge"])) {
         found.extend(output.lines().filter_map(commit).map(|(hash, subject)| {
             (Sort::Commit, format!("Committed {hash} \"{}\"", writer.line(subject, 90)))
         }));

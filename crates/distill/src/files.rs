@@ -87,14 +87,15 @@ impl Edits {
                     let directory = run.directory(at).filter(|_| !path.starts_with(['/', '~']));
                     let path = directory
                         .map_or_else(|| path.to_owned(), |directory| format!("{directory}/{path}"));
+                    let shown = writer.path(&path);
                     if !path.contains(['$', '*', '{', '\n'])
                         && (path.starts_with('/') || !is_experiment(run, at, writer))
                         && (change != Change::Deleted
-                            || edits.files.contains_key(&writer.path(&path))
+                            || edits.files.contains_key(&shown)
                             || part.program() == "git")
                     {
-                        edits.add(writer.path(&path), (index, event.at), change, "");
-                        edits.files.entry(writer.path(&path)).and_modify(|file| {
+                        edits.add(shown.clone(), (index, event.at), change, "");
+                        edits.files.entry(shown).and_modify(|file| {
                             file.may_be_new |= file.edits == 1 && !part.writes.is_empty()
                         });
                     }

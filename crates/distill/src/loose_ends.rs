@@ -3,7 +3,7 @@
 use passdown_packet::{By, Field, Item, Kind, Status};
 use passdown_sessions::{Event, Exit, What};
 
-use crate::effects::{is_git, row_of};
+use crate::effects::row_of;
 use crate::passage::Passage;
 use crate::runs::Run;
 use crate::shell::Simple;
@@ -30,9 +30,9 @@ pub(crate) fn passages(
         let named = |part: &Simple| {
             row_of(part)
                 .map(|row| row.0)
-                .or_else(|| ["push", "commit"].into_iter().find(|verb| is_git(part, verb)))
+                .or_else(|| ["push", "commit"].into_iter().find(|verb| part.runs("git", &[verb])))
                 // Going on with a rebase, or giving it up, is an attempt at it too.
-                .or_else(|| is_git(part, "rebase").then_some("git rebase"))
+                .or_else(|| part.runs("git", &["rebase"]).then_some("git rebase"))
         };
         run.parts.iter().filter_map(named).collect()
     };

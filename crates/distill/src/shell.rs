@@ -91,6 +91,11 @@ impl Simple {
         operands(self.arguments()).map(|(_, word)| word)
     }
 
+    /// Whether it runs this program, with operands that begin with these verbs.
+    pub(crate) fn runs(&self, program: &str, verbs: &[&str]) -> bool {
+        self.program() == program && self.operands().take(verbs.len()).eq(verbs.iter().copied())
+    }
+
     pub(crate) fn has(&self, options: &[&str]) -> bool {
         self.arguments().iter().any(|word| options.contains(&word.as_str()))
     }

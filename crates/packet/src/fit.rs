@@ -60,7 +60,7 @@ pub(crate) fn drop_to_fit(packet: &mut Packet, fits: &dyn Fn(&Packet) -> bool) -
     let counts: Vec<usize> = (0..droppable.len()).collect();
     let fitting = counts.partition_point(|count| fits(&keeping(*count)));
     *packet = keeping(fitting.saturating_sub(1));
-    fits(packet)
+    fitting > 0
 }
 
 /// Cuts what is left, typed text aside, shorter and shorter. Returns whether it came to fit.

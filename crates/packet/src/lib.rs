@@ -32,5 +32,5 @@ pub use item::{By, Field, Item, Kind, Status};
 pub use json::{JsonError, json_schema};
 pub use markdown::Embedded;
 pub use packet::{Mode, Packet, Source, Stopped};
-pub use text::{clip, counted, printable};
+pub use text::{clip, counted, printable, short_id};
 pub use workspace::Workspace;

@@ -50,7 +50,7 @@ pub(crate) fn position(item: &Item) -> (Field, bool, u8) {
 pub(crate) fn render(packet: &Packet, audience: Audience) -> String {
     let mut out = header::render(packet, audience);
     let mut items: Vec<&Item> = packet.items.iter().collect();
-    items.sort_by_key(|item| position(item));
+    items.sort_by_cached_key(|item| position(item));
     for field in items.chunk_by(|a, b| a.field == b.field) {
         let _ = writeln!(out, "\n## {}", field[0].field.heading());
         for section in field.chunk_by(|a, b| position(a) == position(b)) {
@@ -91,10 +91,8 @@ fn write_typed(out: &mut String, items: &[&Item]) {
 }
 
 fn write_bullets(out: &mut String, items: &[&Item]) {
-    if let Some(heading) = Shape::of(items[0]).section.heading {
-        let _ = writeln!(out, "### {heading}");
-    }
-    for item in items {
-        let _ = writeln!(out, "- {}", shape::write(item).replace('\n', "\n  "));
+    let bullets = items.iter().map(|item| shape::bullet(item));
+    for line in shape::heading(items[0]).into_iter().chain(bullets) {
+        let _ = writeln!(out, "{line}");
     }
 }

@@ -20,6 +20,15 @@ pub fn clip(text: &str, limit: usize) -> Cow<'_, str> {
     Cow::Owned(format!("{}…", text[..end].trim_end()))
 }
 
+/// The start of a UUID. A time-ordered one needs more, as its first digits change only by the minute.
+pub fn short_id(id: &str) -> &str {
+    match id.as_bytes() {
+        bytes if bytes.len() != 36 || bytes[8] != b'-' || !id.is_ascii() => id,
+        bytes if bytes[14] == b'7' => &id[..13],
+        _ => &id[..8],
+    }
+}
+
 /// `1 file`, `2 files`.
 pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })

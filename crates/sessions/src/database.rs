@@ -1,9 +1,9 @@
 //! Reads an agent's SQLite store while the agent may be writing to it, and changes nothing.
 
-use std::fmt::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use percent_encoding::{NON_ALPHANUMERIC, percent_encode};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, Row};
 
@@ -99,14 +99,7 @@ fn open(path: &Path, access: Access) -> rusqlite::Result<Connection> {
 }
 
 fn uri(path: &Path) -> String {
-    let mut uri = "file:".to_owned();
-    for &byte in path.as_os_str().as_encoded_bytes() {
-        let _ = match byte.is_ascii_alphanumeric() {
-            true => uri.write_char(byte.into()),
-            false => write!(uri, "%{byte:02X}"),
-        };
-    }
-    uri
+    format!("file:{}", percent_encode(path.as_os_str().as_encoded_bytes(), NON_ALPHANUMERIC))
 }
 
 /// A column as text, whether it is stored as text or as a blob. Anything else is empty.

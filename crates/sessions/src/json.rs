@@ -104,7 +104,7 @@ impl<'a> Raw<'a> {
     }
 
     pub(crate) fn array(self) -> Vec<Raw<'a>> {
-        self.parse()
+        if self.0.starts_with('[') { self.parse() } else { Vec::new() }
     }
 
     pub(crate) fn object(self) -> Object<'a> {
@@ -113,7 +113,7 @@ impl<'a> Raw<'a> {
     }
 
     pub(crate) fn objects(self) -> Vec<Object<'a>> {
-        self.parse()
+        if self.0.starts_with('[') { self.parse() } else { Vec::new() }
     }
 
     /// The value as a `T`, or the default if it is something else.

@@ -40,6 +40,8 @@ pub use environment::Environment;
 pub use error::Error;
 pub use event::{Change, Command, Event, Exit, Output, Position, Stop, Todo, What};
 pub use input::{Input, Location};
+#[doc(hidden)]
+pub use parallel::map as parallel_map;
 pub use project::Project;
 pub use record::Record;
 pub use session::{Linked, Session};

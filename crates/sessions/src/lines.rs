@@ -10,6 +10,7 @@ pub(crate) mod repair;
 
 use std::ops::Range;
 
+use crate::json::Raw;
 use crate::session::{Draft, Facts};
 use crate::step::{Entry, Step};
 use crate::tree::{Node, Role};
@@ -115,9 +116,20 @@ impl<T: Item> Sink<T> {
         if !time.is_empty()
             && let Ok(time) = time.parse::<jiff::Timestamp>()
         {
-            self.time = time.as_millisecond();
-            self.facts.saw_time(self.time);
+            self.set_time(time);
         }
+    }
+
+    /// The same, in any of the forms that [`Raw::time`] reads.
+    pub(crate) fn saw(&mut self, time: Raw<'_>) {
+        if let Some(time) = time.time() {
+            self.set_time(time);
+        }
+    }
+
+    fn set_time(&mut self, time: jiff::Timestamp) {
+        self.time = time.as_millisecond();
+        self.facts.saw_time(self.time);
     }
 
     /// Places the current record in the session's tree. An empty parent makes it a root.

@@ -8,7 +8,7 @@ use std::thread;
 const MOST_THREADS: usize = 16;
 
 /// Applies `work` to each item on all cores. Each thread has its own reusable scratch value.
-pub(crate) fn map<T: Sync, S: Default, R: Send>(
+pub fn map<T: Sync, S: Default, R: Send>(
     items: &[T],
     work: impl Fn(&mut S, &T) -> R + Sync,
 ) -> Vec<R> {

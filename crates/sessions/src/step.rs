@@ -2,8 +2,6 @@
 
 use std::hash::{DefaultHasher, Hasher};
 
-use crate::json::Raw;
-use crate::lines::{Item, Sink};
 use crate::{Change, Exit, Position, Stop, What};
 
 /// The output that is kept from each end of a longer one.
@@ -121,15 +119,6 @@ impl Reply {
 
     pub(crate) fn ended(text: impl Into<String>, exit: Exit) -> Reply {
         Reply::new(text, Outcome::Ended(exit))
-    }
-}
-
-impl<T: Item> Sink<T> {
-    /// Notes the current record's time, in any of the forms that [`Raw::time`] reads.
-    pub(crate) fn saw(&mut self, time: Raw<'_>) {
-        if let Some(time) = time.time() {
-            self.saw_time(&time.to_string());
-        }
     }
 }
 

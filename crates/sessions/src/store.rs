@@ -229,6 +229,19 @@ pub(crate) fn file_name(id: &str) -> String {
     id.replace(|c: char| !c.is_ascii_alphanumeric() && c != '-', "_")
 }
 
+/// Folds the subagents' files of one folder into their session.
+pub(crate) fn add_helpers(
+    draft: &mut Draft,
+    folder: &Path,
+    wanted: fn(&str) -> bool,
+    read: fn(&Input) -> Result<Draft, Error>,
+) {
+    let mut found = Found::default();
+    found.add_files(folder, 1, wanted);
+    let helpers = read_helpers(found.locations, read, &mut draft.warnings);
+    draft.fold_in(helpers);
+}
+
 /// Reads subagents' files, the newest in full. One that cannot be read costs only a warning.
 pub(crate) fn read_helpers(
     mut locations: Vec<Location>,

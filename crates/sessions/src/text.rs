@@ -4,6 +4,9 @@
 pub(crate) fn plain(text: &str) -> String {
     let text = text.trim_start_matches('\u{feff}');
     let text = text.replace('\r', if text.contains('\n') { "" } else { "\n" });
+    if !text.contains("\u{1b}[") {
+        return text;
+    }
     let mut pieces = text.split("\u{1b}[");
     let first = pieces.next().unwrap_or_default();
     let uncoloured = pieces.map(|piece| {

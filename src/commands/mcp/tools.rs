@@ -148,16 +148,13 @@ impl Tools {
         ensure!(!input.text.trim().is_empty(), "`text` is empty; give some words to find");
         let session = Chosen::listed(&self.find(&input.session)?)?;
         let mut hits = Vec::new();
-        let mut search = |file: &Input, prefix: String| {
+        let search = |file: &Input, prefix: String| {
             lookup::search(file, &input.text, Redaction::On, |hit| {
                 hits.push(format!("[{prefix}{}] {}", hit.line, hit.excerpt));
                 hits.len() <= MOST_HITS
             })
         };
-        search(&session.input, String::new())?;
-        for (file, index) in lookup::linked(&session.input).zip(1..) {
-            search(&file?, format!("{index}:"))?;
-        }
+        lookup::each(&session.input, search)?;
         if hits.is_empty() {
             hits.push("No line holds that text; try fewer words.".to_owned());
         } else if hits.len() > MOST_HITS {

@@ -129,8 +129,8 @@ impl Evidence {
                 }),
             );
         }
-        // `go test` ends in FAIL if any package failed, so any of its other lines is a good sign.
         self.has_passing_package |= line.starts_with("ok  \t") || line.starts_with("--- PASS");
+        // `go test` ends in FAIL if any package failed, so any of its other lines is a good sign.
         self.tests_passed |= line == "OK"
             || (line.ends_with("[no test files]") && !self.found_no_tests)
             || TESTS_PASSED.iter().any(|mark| line.starts_with(mark));
@@ -261,7 +261,6 @@ enum Located {
 
 fn diagnostic(line: &str) -> Option<Located> {
     let (place, message) = line.split_once(": ")?;
-
     let mut parts = place.split(':');
     let file = parts.next().filter(|file| file.contains('.') && !file.contains(' '))?;
     let numbers = parts.map(|part| part.parse::<u32>().ok()).collect::<Option<Vec<_>>>()?;

@@ -43,12 +43,13 @@ pub(super) fn decide(
         || (!hides_exit
             && is_chained
             && (is_piped_later || after.iter().all(|part| part.then != Then::Pipe)));
+    let exited_well = owns_exit && exit == Some(Exit::Code(0));
     let shows_success = match purpose {
         Purpose::Test | Purpose::Ci => evidence.passed > 0 || evidence.tests_passed,
         _ => evidence.succeeded || evidence.passed > 0 || evidence.tests_passed,
     };
 
-    if evidence.false_start().is_some() && !(owns_exit && exit == Some(Exit::Code(0))) {
+    if evidence.false_start().is_some() && !exited_well {
         return (Status::Unknown, NOT_STARTED);
     }
     let names_fault =
@@ -58,20 +59,14 @@ pub(super) fn decide(
         return (Status::Unknown, "it found no test to run");
     }
     // Passing tests may log what looks like a failure, but a failing summary beats exit 0.
-    let is_noise = owns_exit
-        && exit == Some(Exit::Code(0))
-        && evidence.failed == 0
-        && evidence.passed > 0
-        && purpose != Purpose::Ci;
+    let is_noise =
+        exited_well && evidence.failed == 0 && evidence.passed > 0 && purpose != Purpose::Ci;
     if evidence.shows_failure() && !is_noise {
         return (Status::Fail, "");
     }
     match exit {
         None => (Status::Unknown, "no result is recorded"),
-        _ if evidence.is_pending
-            && purpose == Purpose::Ci
-            && !(owns_exit && exit == Some(Exit::Code(0))) =>
-        {
+        _ if evidence.is_pending && purpose == Purpose::Ci && !exited_well => {
             (Status::Unknown, "some jobs were still pending")
         }
         Some(Exit::Running) if evidence.passed > 0 && !evidence.summaries.is_empty() => {

@@ -18,7 +18,7 @@ pub(super) fn merges_by_others(effects: &[Effect], runs: &[Run<'_>]) -> Vec<Effe
     };
     let (opened, merged) = (numbers("Opened PR #"), numbers("Merged PR #"));
     let seen = |run: &Run<'_>| {
-        let mut views = run.parts.iter().filter(|part| is_gh(part, &["pr", "view"]));
+        let mut views = run.parts.iter().filter(|part| part.runs("gh", &["pr", "view"]));
         let number = views.next()?.operands().nth(2).filter(|_| views.next().is_none())?;
         let is_news = opened.contains(number) && !merged.contains(number);
         (is_news && MERGED.iter().any(|state| run.output().contains(state))).then(|| Effect {
@@ -48,15 +48,11 @@ pub(super) fn api_writes(runs: &[Run<'_>], writer: &Writer<'_>) -> Option<Effect
 
 fn writes(part: &Simple) -> bool {
     let has_mutation = |word: &String| word.contains("mutation {") || word.contains("mutation(");
-    is_gh(part, &["api"])
+    part.runs("gh", &["api"])
         && match part.value_of(&["-X", "--method"]) {
             _ if part.has(&["graphql"]) => part.arguments().iter().any(has_mutation),
             Some(method) => !method.eq_ignore_ascii_case("get"),
             // With a field, `gh` posts.
             None => part.has(&["-f", "-F", "--field", "--raw-field", "--input"]),
         }
-}
-
-fn is_gh(part: &Simple, verbs: &[&str]) -> bool {
-    part.program() == "gh" && part.operands().take(verbs.len()).eq(verbs.iter().copied())
 }

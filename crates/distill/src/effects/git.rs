@@ -1,6 +1,5 @@
 //! What Git prints when it commits, pushes or switches.
 
-use super::is_git;
 use crate::runs::Run;
 use crate::shell::{Simple, Then};
 use crate::writer::Writer;
@@ -72,7 +71,7 @@ pub(super) fn push(line: &str) -> Option<String> {
 /// The branch of the project's checkout, as Git last named it in a switch or a commit.
 pub(crate) fn last_branch(runs: &[Run<'_>], writer: &Writer<'_>) -> Option<String> {
     let names_branch = |part: &Simple| {
-        ["checkout", "switch", "commit"].iter().any(|verb| is_git(part, verb))
+        ["checkout", "switch", "commit"].iter().any(|verb| part.runs("git", &[verb]))
             || (part.program() == "gh" && part.has(&["checkout"]))
     };
     let (run, _) = runs

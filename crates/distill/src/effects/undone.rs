@@ -2,13 +2,13 @@
 
 use rustc_hash::FxHashMap;
 
-use super::{Effect, Sort, is_git};
+use super::{Effect, Sort};
 use crate::runs::Run;
 
 /// Drops restored stashes, removed worktrees and amended commits. `effects` are in order.
 pub(super) fn remove(effects: &mut Vec<Effect>, runs: &[Run<'_>]) {
     let does = |run: &Run<'_>, verb: &str, options: &[&str]| {
-        run.parts.iter().any(|part| is_git(part, verb) && part.has(options))
+        run.parts.iter().any(|part| part.runs("git", &[verb]) && part.has(options))
     };
     let last_restore = runs.iter().rfind(|run| does(run, "stash", &["pop", "apply", "drop"]));
     let last_restore = last_restore.map(|run| run.index);

@@ -58,8 +58,7 @@ fn written_by_script(script: &str) -> Vec<&str> {
 
 /// The files whose changes a command discards.
 pub(super) fn restored(part: &Simple) -> impl Iterator<Item = &str> {
-    let discards = part.program() == "git"
-        && matches!(part.operands().next(), Some("restore" | "checkout"))
+    let discards = (part.runs("git", &["restore"]) || part.runs("git", &["checkout"]))
         && (!part.has(&["--staged", "-S", "--ours", "--theirs"]) || part.has(&["--worktree"]));
     part.operands().skip(1).filter(move |_| discards)
 }

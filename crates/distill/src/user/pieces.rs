@@ -19,6 +19,7 @@ pub(super) fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
     let mut pieces = Vec::new();
     for (at, paste::Part { mut sentence, is_pasted }) in parts.into_iter().enumerate() {
         let text = &sentence.text;
+        let folded = Folded::new(text);
         let weight = match cues::is_rule(text) {
             _ if is_pasted && checks::is_error(text) => plain * weights::ASIDE,
             _ if is_pasted => plain * weights::ASIDE * weights::ASIDE,
@@ -26,22 +27,22 @@ pub(super) fn pieces(text: &str, plain: f32, rule: f32) -> Vec<Piece> {
                 0.0
             }
             _ if is_long && text.ends_with([':', '：']) && words::breadth(text) < 40 => 0.0,
-            false if cues::is_question(text) && !Folded::new(text).has(&cues::POLITE_REQUEST) => {
+            false if cues::is_question(text) && !folded.has(&cues::POLITE_REQUEST) => {
                 plain * weights::QUESTION
             }
             true if prose::sentences(text)
                 .any(|part| cues::is_rule(part) && !cues::only_asks(part)) =>
             {
-                match Folded::new(text).has(&cues::STANDING) {
+                match folded.has(&cues::STANDING) {
                     true => rule,
                     false => (rule * plain).sqrt(),
                 }
             }
             _ => plain,
         };
-        let leans = is_pasted || Folded::new(text).opens_with(&cues::DEPENDENT);
+        let leans = is_pasted || folded.opens_with(&cues::DEPENDENT);
         let stands_alone =
-            Folded::new(text).has(&cues::STANDING) && words::substance(&words::terms(text)) >= 3.0;
+            folded.has(&cues::STANDING) && words::substance(&words::terms(text)) >= 3.0;
         if sentence.joint == Joint::Line && !is_pasted {
             in_item = paste::is_list_item(text);
         }

@@ -75,10 +75,7 @@ pub(super) fn read(line: &str, packet: &mut Packet) {
 
 fn name(source: &Source) -> String {
     let agent = if source.agent_name.is_empty() { &source.agent } else { &source.agent_name };
-    let is_uuid = source.id.len() == 36 && source.id.find('-') == Some(8);
-    // The first digits of a time-ordered UUID change only by the minute.
-    let length = if source.id.as_bytes().get(14) == Some(&b'7') { 13 } else { 8 };
-    let id = source.id.get(..length).filter(|_| is_uuid).unwrap_or(&source.id);
+    let id = crate::short_id(&source.id);
     quote::inline(format!("{agent} session {id}").trim_end())
 }
 

@@ -128,8 +128,16 @@ impl Shape {
     }
 }
 
+pub(super) fn heading(item: &Item) -> Option<String> {
+    Shape::of(item).section.heading.map(|heading| format!("### {heading}"))
+}
+
+pub(super) fn bullet(item: &Item) -> String {
+    format!("- {}", write(item).replace('\n', "\n  "))
+}
+
 /// An item as the text of a bullet: label, context, words and line.
-pub(super) fn write(item: &Item) -> String {
+fn write(item: &Item) -> String {
     let shape = Shape::of(item);
     let mut text = quote::block(&item.text);
     let labelled = format!("{}{text}", shape.label);

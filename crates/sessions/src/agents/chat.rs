@@ -94,9 +94,10 @@ pub(super) fn turns(text: &str) -> Vec<(Speaker, Passage<'_>)> {
     };
     // A header above the conversation can name its user in another style.
     let users = || labels().filter(|label| label.speaker == Speaker::User);
-    let answered = users().take(4).find(|user| answers(user).is_some());
-    let Some(user) = answered.or_else(|| users().next()) else { return Vec::new() };
-    let agent = answers(&user);
+    let answered = users().take(4).find_map(|user| answers(&user).map(|agent| (user, Some(agent))));
+    let Some((user, agent)) = answered.or_else(|| Some((users().next()?, None))) else {
+        return Vec::new();
+    };
 
     let mut turns: Vec<(Speaker, Passage<'_>)> = Vec::new();
     let mut follows_rule = false;

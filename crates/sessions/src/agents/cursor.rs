@@ -13,7 +13,7 @@ use crate::json::{Object, Raw};
 use crate::lines::{Extent, Sink};
 use crate::session::{Draft, Facts};
 use crate::step::{Outcome, Reply, Step, key};
-use crate::store::Found;
+use crate::store::add_helpers;
 use crate::{Error, Exit, Input, Stop, injected, outcome, project, tools};
 
 const TRANSCRIPTS: &str = "agent-transcripts";
@@ -82,11 +82,9 @@ fn read(input: &Input) -> Result<Draft, Error> {
         draft.facts.id = path.file_stem().map(|stem| stem.to_string_lossy().into_owned());
         draft.facts.saw_cwd(&directory(input, project).unwrap_or_default());
         if input.extent == Extent::Whole && path.parent() != transcripts {
-            let mut found = Found::default();
-            found.add_files(&path.with_file_name("subagents"), 1, is_transcript);
+            let folder = path.with_file_name("subagents");
             let read = |input: &Input| messages::read(input, parse);
-            let helpers = crate::store::read_helpers(found.locations, read, &mut draft.warnings);
-            draft.fold_in(helpers);
+            add_helpers(&mut draft, &folder, is_transcript, read);
         }
     }
     Ok(draft)

@@ -13,7 +13,7 @@ use crate::json::{Object, Raw};
 use crate::lines::{self, Extent, Scan, Sink};
 use crate::session::{Draft, Facts};
 use crate::step::{Reply, Step, key};
-use crate::store::{self, Found};
+use crate::store;
 use crate::{Error, Exit, Input, Stop, injected, outcome, project, tools};
 use log::Change;
 
@@ -73,10 +73,8 @@ fn read(input: &Input) -> Result<Draft, Error> {
         draft.facts.saw_cwd(&directory);
     }
     if let (Extent::Whole, Some(path), Some(id)) = (input.extent, input.path(), &draft.facts.id) {
-        let mut found = Found::default();
-        found.add_files(&path.with_file_name(store::file_name(id)), 1, is_log);
-        let helpers = store::read_helpers(found.locations, read_file, &mut draft.warnings);
-        draft.fold_in(helpers);
+        let folder = path.with_file_name(store::file_name(id));
+        store::add_helpers(&mut draft, &folder, is_log, read_file);
     }
     Ok(draft)
 }

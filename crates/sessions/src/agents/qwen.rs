@@ -7,7 +7,7 @@ use crate::json::{Object, Raw};
 use crate::lines::{Extent, Sink};
 use crate::session::{Draft, Facts};
 use crate::step::{Step, key};
-use crate::store::{self, Found};
+use crate::store;
 use crate::tree::Role;
 use crate::{Error, Input, What, injected, outcome, tools};
 
@@ -39,11 +39,9 @@ fn read(input: &Input) -> Result<Draft, Error> {
     if let (Extent::Whole, Some(project), Some(id), false) =
         (input.extent, project, &draft.facts.id, draft.facts.is_helper)
     {
-        let mut found = Found::default();
         let folder = project.join("subagents").join(store::file_name(id));
-        found.add_files(&folder, 1, |name| name.starts_with("agent-") && name.ends_with(".jsonl"));
-        let helpers = store::read_helpers(found.locations, read_file, &mut draft.warnings);
-        draft.fold_in(helpers);
+        let is_log = |name: &str| name.starts_with("agent-") && name.ends_with(".jsonl");
+        store::add_helpers(&mut draft, &folder, is_log, read_file);
     }
     Ok(draft)
 }

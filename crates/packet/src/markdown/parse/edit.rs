@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::markdown::position;
-use crate::markdown::shape::{self, Shape};
+use crate::markdown::shape::{bullet, heading};
 use crate::{By, Field, Item, Packet};
 
 impl Packet {
@@ -52,12 +52,4 @@ impl Packet {
         }
         self.items.append(&mut kept);
     }
-}
-
-fn heading(item: &Item) -> Option<String> {
-    Shape::of(item).section.heading.map(|heading| format!("### {heading}"))
-}
-
-fn bullet(item: &Item) -> String {
-    format!("- {}", shape::write(item).replace('\n', "\n  "))
 }

@@ -80,7 +80,7 @@ pub(super) fn deliver(items: Vec<Entry<Queued>>) -> Vec<Entry> {
                     index.and_then(|index| waiting.remove(index)).map(Entry::split)
                 {
                     absorbed.push(steps.len());
-                    steps.push(queued.with(Step::Event(What::Prompt { text, mid_turn: true })));
+                    steps.push(queued.with(Step::interjection(text)));
                 }
             }
             Queued::Withdraw(text) => {

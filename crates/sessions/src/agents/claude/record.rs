@@ -198,9 +198,7 @@ fn user(record: &Record<'_>, sink: &mut Sink<Queued>) -> Role {
     let may_be_human = record.origin.0.may_be_human() && &*record.prompt_source != "system";
     texts.iter().for_each(|text| prompt::notices(text, sink));
     match prompt::typed(&texts).filter(|_| may_be_human) {
-        Some(typed) if role == Role::Turn => {
-            sink.push(Step::Event(What::Prompt { text: typed, mid_turn: true }))
-        }
+        Some(typed) if role == Role::Turn => sink.push(Step::interjection(typed)),
         Some(typed) => {
             let step = prompt::step(typed);
             // A plan that is approved with a cleared context starts a new root, but undoes nothing.
@@ -256,6 +254,6 @@ fn queued_command(attachment: &Attachment<'_>, sink: &mut Sink<Queued>) {
         && attachment.origin.0.may_be_human()
         && !attachment.is_meta.is_true();
     if let Some(text) = prompt::typed(&texts).filter(|_| is_typed) {
-        sink.push(Step::Event(What::Prompt { text, mid_turn: true }));
+        sink.push(Step::interjection(text));
     }
 }
