@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fs::File;
 use std::io::{self, IsTerminal, Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail};
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
@@ -11,6 +11,9 @@ use passdown_packet::archive::{Archive, UNPACKED_LIMIT};
 use tempfile::TempPath;
 
 use crate::terminal;
+
+/// The longest chain of symbolic links that Linux follows.
+const MOST_LINKS: usize = 40;
 
 /// The most bytes in a brief or a packet.
 pub(crate) const TEXT_LIMIT: usize = 16 << 20;
@@ -100,12 +103,24 @@ fn write(path: &Path, bytes: &[u8]) -> io::Result<()> {
     if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
         return std::fs::write(path, bytes);
     }
-    let path = path.canonicalize().or_else(|_| std::path::absolute(path))?;
+    let path = std::path::absolute(resolve(path))?;
     let folder = path.parent().unwrap_or(&path);
     // The temporary name is of no use to the user, so only the kind of its error is kept.
     let whole = unnamed(folder, bytes).unwrap_or_else(|| named(folder, bytes));
     let whole = whole.map_err(|error| io::Error::from(error.kind()))?;
     whole.persist(&path).map_err(|error| error.error)
+}
+
+/// Follows the links in a path, even where they lead to something that does not exist yet.
+pub(crate) fn resolve(path: &Path) -> PathBuf {
+    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    let chain = std::iter::successors(Some(path.to_owned()), follow);
+    let path = chain.take(MOST_LINKS).last().unwrap_or_default();
+    let real = path.ancestors().find_map(|known| {
+        let rest = path.strip_prefix(known).ok()?;
+        Some(known.canonicalize().ok()?.components().chain(rest.components()).collect())
+    });
+    real.unwrap_or(path)
 }
 
 fn temporary() -> tempfile::Builder<'static, 'static> {

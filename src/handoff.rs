@@ -83,11 +83,8 @@ impl HandoffArgs {
         options.redaction = redaction(self.no_redact);
         options.typed = draft.items().chain(self.notes()).collect();
         options.handle = handle;
-        let handoff = passdown_distill::distill(session, &options);
-        let Some(title) = &draft.title else { return Ok(handoff) };
-        let mut packet = handoff.into_packet();
-        packet.title.clone_from(title);
-        Ok(packet.seal(options.redaction).fit(options.budget))
+        options.title.clone_from(&draft.title);
+        Ok(passdown_distill::distill(session, &options))
     }
 
     /// Applies the flags to a saved packet. Nothing is cut unless a budget or a mode is given.

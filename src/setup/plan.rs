@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context as _, ensure};
 use passdown_sessions::Environment;
@@ -11,9 +11,6 @@ use super::part::Content;
 use super::{Binary, Part, Receipt, State, parts};
 use crate::files;
 use crate::program::Program;
-
-/// The longest chain of symbolic links that Linux follows.
-const MOST_LINKS: usize = 40;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Direction {
@@ -66,7 +63,7 @@ impl Plan {
         let mut seen = Vec::new();
         for file in wanted.chunk_by(|a, b| a.path == b.path) {
             // Two agents can reach one file through a link, as well as by the same path.
-            let real = resolve(&file[0].path);
+            let real = files::resolve(&file[0].path);
             if !seen.contains(&real) {
                 seen.push(real);
                 plan.add_file(file, binary)?;
@@ -171,7 +168,7 @@ impl Change {
         if self.before == self.after {
             return Ok(());
         }
-        let path = resolve(&self.path);
+        let path = files::resolve(&self.path);
         let Some(text) = &self.after else {
             return fs::remove_file(&path)
                 .with_context(|| format!("cannot delete {}", path.display()));
@@ -182,16 +179,4 @@ impl Change {
             .map_or(Ok(()), |permissions| fs::set_permissions(&path, permissions))
             .with_context(|| format!("cannot restore the permissions of {}", path.display()))
     }
-}
-
-/// Follows the links in a path, even where they lead to something that does not exist yet.
-fn resolve(path: &Path) -> PathBuf {
-    let follow = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
-    let chain = std::iter::successors(Some(path.to_owned()), follow);
-    let path = chain.take(MOST_LINKS).last().unwrap_or_default();
-    let real = path.ancestors().find_map(|known| {
-        let rest = path.strip_prefix(known).ok()?;
-        Some(known.canonicalize().ok()?.components().chain(rest.components()).collect())
-    });
-    real.unwrap_or(path)
 }

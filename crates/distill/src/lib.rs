@@ -57,6 +57,8 @@ pub struct Options {
     pub redaction: Redaction,
     /// Typed items, which come first and are never cut.
     pub typed: Vec<Item>,
+    /// A typed title, in place of the session's own.
+    pub title: Option<String>,
     /// What the handoff tells its reader to give `passdown show`.
     pub handle: Option<String>,
 }
@@ -69,6 +71,7 @@ impl Default for Options {
             capacity: None,
             redaction: Redaction::On,
             typed: Vec::new(),
+            title: None,
             handle: None,
         }
     }
@@ -100,7 +103,10 @@ pub fn distill(session: &Session, options: &Options) -> Handoff {
     });
     modes::apply(packet.mode, &mut passages, &edits);
     reversals::link(&mut passages);
-    packet.title = source::heading(session, &passages, options.redaction);
+    packet.title = match &options.title {
+        Some(title) => options.redaction.apply(title).into_owned(),
+        None => source::heading(session, &passages, options.redaction),
+    };
 
     let typed = options.typed.iter().cloned().map(|mut item| {
         item.text = options.redaction.apply(&item.text).into_owned();

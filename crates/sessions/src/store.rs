@@ -7,6 +7,7 @@ use std::{fs, io};
 
 use jiff::Timestamp;
 
+use crate::format::Claims;
 use crate::lines::Extent;
 use crate::session::Draft;
 use crate::{Agent, Environment, Error, Input, Location, Project, Session, Stop, parallel};
@@ -97,7 +98,13 @@ impl Catalog {
         };
         // Most stores put the id in the path, which saves opening the other files.
         let named = load(&|location| location.to_string().contains(prefix));
-        if named.sessions.is_empty() { load(&|_| true) } else { named }
+        // A database's path holds no id, and it may have more of the same session.
+        let has_database = |session: &Listing| {
+            let mut formats = session.agent.formats().iter();
+            formats.any(|format| matches!(format.claims, Claims::Database(_)))
+        };
+        let may_miss = named.sessions.is_empty() || named.sessions.iter().any(has_database);
+        if may_miss { load(&|_| true) } else { named }
     }
 
     fn load_where(

@@ -158,3 +158,13 @@ fn text_typed_in_the_editor_is_kept_when_the_brief_is_incomplete() {
     let whole = r"# Objective\na\n# Done\nb\n# Decisions\nc\n# Files\nd\n# Next steps\ne\n";
     assert_has(&edit(&["--brief", kept], whole).ok(), &["## Next action\n> e\n"]);
 }
+
+#[test]
+fn a_titled_brief_is_fitted_once() {
+    let sandbox = Sandbox::new();
+    sandbox.write("b.json", r#"{"title": "Reconnect"}"#);
+    let packet =
+        sandbox.run(&["demo", "--brief", "b.json", "--budget", "20", "--format", "json"]).json();
+    assert_eq!(packet["title"], "Reconnect");
+    assert_eq!(packet["warnings"].to_string().matches("too small").count(), 1);
+}

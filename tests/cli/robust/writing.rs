@@ -98,3 +98,13 @@ fn a_full_disk_does_not_let_later_packets_into_git() {
     sandbox.run(&["to", "badger", "s"]).ok();
     assert_eq!(fs::read_to_string(sandbox.project.join(".passdown/.gitignore")).unwrap(), "*\n");
 }
+
+#[cfg(unix)]
+#[test]
+fn a_link_to_a_file_that_is_not_there_yet_is_followed() {
+    let sandbox = Sandbox::new();
+    let link = sandbox.project.join("link");
+    std::os::unix::fs::symlink("target.md", &link).unwrap();
+    sandbox.run(&["demo", "-o", "link"]).ok();
+    assert!(link.is_symlink() && sandbox.project.join("target.md").is_file());
+}

@@ -141,4 +141,5 @@ fn cursor_lists_a_chat_once_and_reads_it_from_the_database() {
     let expected =
         ["user: One", "$ make -> Code(2) boom", "$ make -> Unknown ok", "refused make: -"];
     assert_eq!(outline(&open(&listing.location)), expected);
+    assert_eq!(Catalog::with_id(&environment, None, "chat").sessions[0].location, listing.location);
 }

@@ -165,6 +165,7 @@ fn model_view(item: &Object<'_>, sink: &mut Sink<Item>) {
                 Raw::new(&item.get("arguments").text()).object().get("cell_id").id(),
             ));
         }
+        ("function_call", "wait") => {}
         ("function_call", _) => {
             // Older versions send patches through the shell tool.
             let arguments = item.get("arguments");
